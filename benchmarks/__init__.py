@@ -1,0 +1,1 @@
+"""Side-by-side timings. docs/performance.md gives the figures and how to repeat them."""

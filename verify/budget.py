@@ -1,0 +1,48 @@
+"""How long a search may go on, and where it reports its progress."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from verify.errors import InputError
+
+DEFAULT_TIME_LIMIT = 300.0
+
+Progress = Callable[[str], None]
+
+
+@dataclass
+class Budget:
+    """A limit in seconds and in steps. With steps alone, a search gives the same result on every run."""
+
+    time_limit: float = DEFAULT_TIME_LIMIT
+    max_steps: float = math.inf
+    progress: Progress | None = None
+    steps: int = field(default=0, init=False)
+    started: float = field(default_factory=time.perf_counter, init=False)
+
+    def __post_init__(self) -> None:
+        if not self.time_limit >= 0:
+            raise InputError(f"the time limit must be zero or more seconds, not {self.time_limit}")
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.started
+
+    @property
+    def remaining(self) -> float:
+        return self.time_limit - self.elapsed
+
+    def allows(self, seconds: float = 0.0) -> bool:
+        """Whether there is room for one more step that takes about ``seconds``."""
+        return self.steps < self.max_steps and self.remaining > seconds
+
+    def step(self, message: str) -> None:
+        """Count a step, and say where the search stands."""
+        self.steps += 1
+        self.report(message)
+
+    def report(self, message: str) -> None:
+        if self.progress is not None:
+            self.progress(message)

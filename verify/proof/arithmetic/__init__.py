@@ -1,0 +1,1 @@
+"""The checker's arithmetic: exact sums, intervals, rounding bounds and positive definiteness."""

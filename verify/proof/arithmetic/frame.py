@@ -1,0 +1,51 @@
+"""The data in the units of a step. Scaling and shifting the weights changes no optimum of the relaxations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from verify.instance import Array, Instance, row_blocks
+from verify.proof.arithmetic.interval import Interval
+from verify.proof.format import Step
+
+MAX_EXPONENT = 2200
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The real matrix with entries L_ij 2^exponent - shift off the diagonal, and zeros on it."""
+
+    instance: Instance
+    exponent: int = 0
+    shift: float = 0.0
+
+    @classmethod
+    def of(cls, instance: Instance, step: Step) -> Frame:
+        return cls(instance, step.integer("exponent", -MAX_EXPONENT, MAX_EXPONENT), step.number("shift"))
+
+    def block(self, rows: Array, columns: Array) -> Array:
+        """Distinct rows and columns as a fresh array. An entry x is within 2 UNIT |x| + 2 TINY of the real one."""
+        block = self.instance.block(rows, columns)
+        for run in row_blocks(*block.shape):
+            part = self._scale(block[run])
+            part -= self.shift
+        _, at_rows, at_columns = np.intersect1d(rows, columns, assume_unique=True, return_indices=True)
+        block[at_rows, at_columns] = 0
+        return block
+
+    def weights_to(self, members: Array) -> Interval:
+        """Enclose every vertex's total weight to ``members``: the paper's e_i, (4)."""
+        if self.instance.is_sparse and self.shift == 0:
+            rows = self.instance.sparse[members]
+            self._scale(rows.data)
+        else:
+            rows = self.block(members, np.arange(self.instance.n))
+        return Interval.around(rows.sum(axis=0), abs(rows).sum(axis=0), len(members))
+
+    def _scale(self, weights: Array) -> Array:
+        """Scale in place. That is exact, but for underflow."""
+        if abs(self.exponent) <= 1000:
+            return np.multiply(weights, 2.0**self.exponent, out=weights)  # the same as ldexp, and far quicker
+        return np.ldexp(weights, self.exponent, out=weights)

@@ -1,0 +1,166 @@
+"""A proof: a claim about one community or partition of one matrix, and the steps that support it.
+
+Everything in a proof is untrusted. A rule gets at a step's numbers only through the accessors here, which reject
+whatever has the wrong type, shape or range, or is not finite.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from verify.errors import Rejected, require
+from verify.files import PathLike, atomic_write
+from verify.instance import Array, Instance
+from verify.proof.archive import read_arrays
+
+FORMAT = "hcverify-proof"
+VERSION = 1
+MAX_STEPS = 8
+
+_MAX_HEADER_BYTES = 2**16
+_HEADER_TYPES = {"claim": str, "n": int, "data": str, "labels": str, "options": dict, "steps": list}
+
+Shape = tuple[int | None, ...]
+
+
+def pack(matrix: Array) -> Array:
+    """The upper triangle of ``matrix``, diagonal included, row by row. A proof stores symmetric matrices so."""
+    return np.concatenate([row[index:] for index, row in enumerate(matrix)])
+
+
+def mirror(upper: Array) -> Array:
+    """The symmetric matrix whose upper triangle is that of ``upper``."""
+    return np.triu(upper) + np.triu(upper, 1).T
+
+
+class Step:
+    """One piece of evidence: its kind, such as ``community.dual``, and its named arrays."""
+
+    def __init__(self, kind: str, /, **arrays: Any) -> None:
+        self.kind = kind
+        self.arrays: dict[str, Array] = {name: np.asarray(array) for name, array in arrays.items()}
+
+    def __repr__(self) -> str:
+        return f"Step({self.kind!r}, {', '.join(self.arrays)})"
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.arrays
+
+    def _array(self, name: str, shape: Shape) -> Array:
+        require(name in self.arrays, f"{self.kind} lacks {name!r}")
+        array = self.arrays[name]
+        fits = array.ndim == len(shape) and all(
+            want in (None, got) for want, got in zip(shape, array.shape, strict=True)
+        )
+        require(fits, f"{name!r} has the wrong shape")
+        return array
+
+    def floats(self, name: str, shape: Shape) -> Array:
+        """Finite float32 or float64 numbers, as stored. None in ``shape`` allows any length."""
+        array = self._array(name, shape)
+        require(array.dtype in (np.float32, np.float64), f"{name!r} must hold floating-point numbers")
+        require(np.isfinite(array).all(), f"{name!r} holds a number that is not finite")
+        return array
+
+    def integers(self, name: str, shape: Shape, low: int, high: int) -> Array:
+        """Integers from ``low`` to ``high`` inclusive, as stored."""
+        array = self._array(name, shape)
+        require(array.dtype.kind in "iu", f"{name!r} must hold integers")
+        require(array.size == 0 or low <= int(array.min()) <= int(array.max()) <= high, f"{name!r} is out of range")
+        return array
+
+    def number(self, name: str) -> float:
+        return float(self.floats(name, ()))
+
+    def integer(self, name: str, low: int, high: int) -> int:
+        return int(self.integers(name, (), low, high))
+
+    def vertices(self, name: str, n: int) -> Array:
+        """At least one row number, in strictly increasing order."""
+        rows = self.integers(name, (None,), 0, n - 1).astype(np.int64)
+        require(len(rows) > 0 and (rows[1:] > rows[:-1]).all(), f"{name!r} must list distinct rows in increasing order")
+        return rows
+
+    def packed(self, name: str, size: int) -> Array:
+        """The numbers of a symmetric matrix of ``size`` rows, as ``pack`` orders them."""
+        return self.floats(name, (size * (size + 1) // 2,))
+
+    def upper(self, name: str, size: int) -> Array:
+        """A symmetric matrix as a fresh float64 array of its upper triangle, with zeros below."""
+        packed, upper, start = self.packed(name, size), np.zeros((size, size)), 0
+        for row in range(size):
+            upper[row, row:] = packed[start : start + size - row]
+            start += size - row
+        return upper
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """A claim, the data that it is bound to, its subject and its steps.
+
+    Attributes:
+        claim: ``recovered``, ``not-recovered``, ``optimal`` or ``bounded``.
+        data: The hash of the matrix.
+        labels: The hash of the labels.
+        options: The options that the data was read with.
+        subject: Holds either ``community``, its rows, or ``partition``, the block of each row.
+    """
+
+    claim: str
+    n: int
+    data: str = field(repr=False)
+    labels: str = field(repr=False)
+    options: dict[str, str] = field(repr=False)
+    subject: Step = field(repr=False)
+    steps: tuple[Step, ...]
+
+    @classmethod
+    def about(cls, instance: Instance, claim: str, steps: Sequence[Step], **subject: Array) -> Proof:
+        """A proof, not yet checked, of ``claim`` about ``community=`` or ``partition=`` in ``instance``."""
+        binding = (instance.n, instance.digest, instance.labels_digest, dict(instance.options))
+        return cls(str(claim), *binding, Step("the proof", **subject), tuple(steps))
+
+    def save(self, path: PathLike) -> None:
+        """Write the proof as one .npz file, atomically."""
+        header = {key: getattr(self, key) for key in _HEADER_TYPES} | {"steps": [step.kind for step in self.steps]}
+        text = json.dumps({"format": FORMAT, "version": VERSION, **header})
+        arrays: dict[str, Any] = {"header": np.frombuffer(text.encode(), dtype=np.uint8), **self.subject.arrays}
+        for index, step in enumerate(self.steps):
+            arrays |= {f"{index}.{name}": array for name, array in step.arrays.items()}
+        with atomic_write(path) as file:
+            np.savez(file, **arrays)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Proof:
+        """Read a proof file. Reading is not checking; a malformed file raises ``Rejected``."""
+        arrays = read_arrays(path)
+        header = _parse_header(arrays.pop("header", np.empty(0)))
+        steps = {str(index): Step(kind) for index, kind in enumerate(header["steps"])}
+        subject = Step("the proof")
+        for key, array in arrays.items():
+            index, _, name = key.rpartition(".")
+            require(index in steps or key in ("community", "partition"), f"the array {key!r} belongs to no step")
+            steps.get(index, subject).arrays[name] = array
+        fields = {key: header[key] for key in _HEADER_TYPES} | {"steps": tuple(steps.values())}
+        return cls(subject=subject, **fields)
+
+
+def _parse_header(array: Array) -> dict[str, Any]:
+    require(array.dtype == np.uint8 and array.size <= _MAX_HEADER_BYTES, "the file has no proof header")
+    try:
+        header = json.loads(array.tobytes().decode())
+    except (ValueError, RecursionError) as error:
+        raise Rejected("the proof's header is not JSON") from error
+    require(isinstance(header, dict) and header.get("format") == FORMAT, "the file is not an hcverify proof")
+    version = header.get("version")
+    require(version == VERSION, f"the proof has format version {version!r}, and this release reads version {VERSION}")
+    for key, expected in _HEADER_TYPES.items():
+        require(type(header.get(key)) is expected, f"the proof's header lacks a valid {key!r}")
+    texts = [*header["steps"], *header["options"].values()]
+    require(all(isinstance(text, str) for text in texts), "the proof's steps and options must be strings")
+    return dict(header)

@@ -1,0 +1,68 @@
+"""What a page says, apart from how it is shown. One document renders to the terminal, Markdown and HTML.
+
+Every string here is plain text. Only the renderers know any markup, and they escape all of it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Cell = str | int | float | bool | None
+Tone = Literal["yes", "no", "open", "neutral"]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Names with their values."""
+
+    items: Sequence[tuple[str, Cell]]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Commands:
+    """Lines to type into a shell."""
+
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A plot, drawn only by the renderers that show pictures."""
+
+    caption: str
+    draw: Callable[[Axes], None]
+
+
+Block = Paragraph | Fields | Table | Commands | Picture
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A page: the answer in a word, the same in a sentence, and the rest."""
+
+    title: str
+    headline: str
+    tone: Tone = "neutral"
+    sections: Sequence[Section] = field(default_factory=list)

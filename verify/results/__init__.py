@@ -1,0 +1,1 @@
+"""What each command answers: plain types, one module for each command."""

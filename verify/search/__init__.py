@@ -1,0 +1,1 @@
+"""Fast, untrusted numerics. Whatever they find is only a candidate for the checker."""

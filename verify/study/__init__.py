@@ -1,0 +1,1 @@
+"""Sweeps, the audit of the paper, and the self-test."""
