@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,14 @@ import numpy as np
 from verify.errors import Rejected, require
 from verify.files import PathLike, atomic_write
 from verify.instance import Array, Instance
-from verify.proof.archive import read_arrays
+from verify.npz import MalformedArchive, read_arrays
 
 FORMAT = "hcverify-proof"
 VERSION = 1
 MAX_STEPS = 8
 
+_FREE_BYTES = 2**26
+_MAX_INFLATION = 20
 _MAX_HEADER_BYTES = 2**16
 _HEADER_TYPES = {"claim": str, "n": int, "data": str, "labels": str, "options": dict, "steps": list}
 
@@ -138,7 +141,11 @@ class Proof:
     @classmethod
     def load(cls, path: PathLike) -> Proof:
         """Read a proof file. Reading is not checking; a malformed file raises ``Rejected``."""
-        arrays = read_arrays(path)
+        stored = Path(path).stat().st_size if Path(path).is_file() else 0
+        try:
+            arrays = read_arrays(path, max_bytes=_FREE_BYTES + _MAX_INFLATION * stored)
+        except MalformedArchive as error:
+            raise Rejected(f"the proof cannot be read: {error}") from error
         header = _parse_header(arrays.pop("header", np.empty(0)))
         steps = {str(index): Step(kind) for index, kind in enumerate(header["steps"])}
         subject = Step("the proof")

@@ -52,10 +52,12 @@ class Anatomy:
     Attributes:
         spectrum: The eigenvalues of the dual slack matrix S, in increasing order, where there is a certificate.
         movement: For each vertex, the share that a better solution gives to it (positive) or takes (negative).
+        residuals: How closely the certificate or the better solution meets each of its conditions, in floats.
     """
 
     spectrum: Array | None = None
     movement: Array | None = None
+    residuals: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)
