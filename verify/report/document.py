@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Cell = str | int | float | bool | None
+
+@dataclass(frozen=True)
+class Link:
+    """A file beside the page."""
+
+    text: str
+    file: str
+
+
+Cell = str | int | float | bool | Link | None
 Tone = Literal["yes", "no", "open", "neutral"]
 
 
@@ -35,21 +44,32 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Labels:
+    """Vertices by label. The terminal shows only the first few."""
+
+    labels: Sequence[str | int]
+    name: str = ""
+
+
+@dataclass(frozen=True)
 class Commands:
-    """Lines to type into a shell."""
+    """Lines to type into a shell. ``verify.report.text.command`` quotes one."""
 
     lines: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A plot, drawn only by the renderers that show pictures."""
+    """A plot, drawn only by the renderers that show pictures.
+
+    Black follows the reader's theme, the colours "C0" to "C5" suit both themes, and ``$`` starts no mathematics.
+    """
 
     caption: str
     draw: Callable[[Axes], None]
 
 
-Block = Paragraph | Fields | Table | Commands | Picture
+Block = Paragraph | Fields | Table | Labels | Commands | Picture
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,137 @@
+"""All that a command prints or writes, and its exit status."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from verify.budget import Progress
+from verify.errors import InputError
+from verify.report import describe, json_text, report_suffix, terminal, write_report
+from verify.report.text import command, harmless
+from verify.results.common import Result
+
+if TYPE_CHECKING:
+    from verify.report.document import Section
+
+_QUIET_SECONDS = 1.0
+_LOG_SECONDS = 5.0
+_REDRAW_SECONDS = 0.1
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def say(text: str) -> None:
+    """Print one line to standard error."""
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Give a callback that shows where a long run stands: one line redrawn on a terminal, else one now and then."""
+    live, started = sys.stderr.isatty(), time.monotonic()
+    due = started + _QUIET_SECONDS
+
+    def show(message: str) -> None:
+        nonlocal due
+        now = time.monotonic()
+        if now < due:
+            return
+        due = now + (_REDRAW_SECONDS if live else _LOG_SECONDS)
+        line = harmless(f"[{now - started:.0f} s] {message}")
+        if live:
+            print(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+        else:
+            say(line)
+
+    try:
+        yield show
+    finally:
+        if live and due > started + _QUIET_SECONDS:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def require_outputs(
+    inputs: Iterable[Path | None], *, proof: Path | None = None, report: Path | None = None, bundle: Path | None = None
+) -> None:
+    """Refuse, before any work, outputs that cannot be written or that would replace an input or each other."""
+    if proof is not None and proof.suffix.lower() != ".npz":
+        raise InputError(f"cannot write the proof {proof}: its name must end in .npz")
+    if report is not None:
+        report_suffix(report)
+    targets = [path for path in (proof, report) if path is not None]
+    for path in targets:
+        _require_writable(path)
+    if bundle is not None:
+        from verify.api.bundle import FILES
+        from verify.report.folder import OutputFolder
+
+        OutputFolder(bundle).require_free(*FILES)
+        for path in targets:
+            if path.resolve() in [(bundle / name).resolve() for name in FILES]:
+                raise InputError(f"cannot write {path} twice: the bundle has a file of that name")
+        targets += [bundle / name for name in FILES]
+    for source in inputs:
+        for path in targets:
+            if source is not None and source.exists() and path.exists() and path.samefile(source):
+                raise InputError(f"cannot write {path}: it is an input of this command")
+
+
+def _require_writable(path: Path) -> None:
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if os.path.isdir(path):  # noqa: PTH112
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: its folder is read-only")
+
+
+def finish(
+    result: Result, *, as_json: bool, report: Path | None = None, proof: Path | None = None, bundle: Path | None = None
+) -> NoReturn:
+    """Write the files that were asked for, print the summary or the JSON object, and exit."""
+    if proof is not None:
+        proof = _save_proof(result, proof)
+    if report is not None:
+        write_report(result, report, reproduce=_as_typed(result, proof))
+        say(f"wrote the report to {report}")
+    if bundle is not None:
+        from verify.api.bundle import write_bundle
+
+        write_bundle(result, bundle)
+        say(f"wrote the bundle to {bundle}")
+    if as_json:
+        for note in getattr(result, "notes", ()):
+            say(f"note: {note}")
+    _print(json_text(result) if as_json else _summary(result))
+    sys.exit(result.exit_status)
+
+
+def _save_proof(result: Result, path: Path) -> Path | None:
+    proof = getattr(result, "proof", None)
+    if proof is None:
+        say(f"nothing was proved, so {path} was not written")
+        return None
+    proof.save(path)
+    say(f"wrote the proof to {path}")
+    return path
+
+
+def _as_typed(result: Result, proof: Path | None) -> "Section | None":
+    """The command that is running, and the one that checks its proof."""
+    return None
+
+
+def _summary(result: Result) -> str:
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    width = min(110, shutil.get_terminal_size((100, 24)).columns)
+    return terminal.render(describe(result, brief=True), width=width, colour=colour)
+
+
+def _print(text: str) -> None:
+    """Print to standard output, spelling out any character that its encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)

@@ -1,0 +1,85 @@
+"""The sections and sentences that several pages share."""
+
+import platform
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from verify import __version__
+from verify.instance import Instance, Label
+from verify.report.document import Block, Cell, Commands, Fields, Labels, Paragraph, Section
+from verify.report.pictures.matrix import matrix_picture
+from verify.report.text import command, number
+
+__all__ = ["command", "matrix_picture", "number"]
+
+NOT_SIGNIFICANCE = (
+    "This is not statistical significance: pure noise has a best set too, and is often recovered at K = 2."
+)
+
+_SHOWN_BLOCKS = 5
+
+
+def assurance_text(failure_probability: float | None) -> str:
+    """How sure a checked claim is."""
+    if failure_probability is None:
+        return "proved, with no tolerance"
+    # Three digits, rounded up.
+    return f"probabilistic: the check errs with probability at most {failure_probability * 1.005:.3g}"
+
+
+def data_section(instance: Instance, *, brief: bool = False) -> Section:
+    """The data as it was read, with its notes and, in full, its hash."""
+    notes: list[tuple[str, Cell]] = [("Note", note) for note in instance.notes]
+    source = f"{instance.source or 'given in memory'} ({instance.format})"
+    if brief:
+        return Section("Data", [Fields([("Read", f"{source}, {instance.n:,} vertices"), *notes])])
+    items: list[tuple[str, Cell]] = [("Source", source), ("Vertices", f"{instance.n:,}")]
+    items.append(("Pairs of nonzero weight", f"{instance.edges:,}"))
+    if instance.options:
+        items.append(("Read with", " ".join(f"--{name} {value}" for name, value in instance.options.items())))
+    if instance.model is not None:
+        parameters = (f"{name} = {value}" for name, value in instance.model.parameters.items())
+        items.append(("Generated from", ", ".join([instance.model.name, *parameters])))
+    return Section("The data as read", [Fields([*items, ("SHA-256 of the matrix", instance.digest), *notes])])
+
+
+def community_section(labels: Sequence[Label], *more: Block) -> Section:
+    """A community by label, and then ``more``."""
+    return Section(f"Community (K = {len(labels):,})", [Labels(labels), *more])
+
+
+def partition_section(partition: Sequence[Sequence[Label]], *more: Block, brief: bool = False) -> Section:
+    """A partition by label, and then ``more``."""
+    shown = partition[:_SHOWN_BLOCKS] if brief else partition
+    blocks: list[Block] = [Labels(labels, f"Block {index}") for index, labels in enumerate(shown, 1)]
+    if len(shown) < len(partition):
+        blocks.append(Paragraph(f"and {len(partition) - len(shown):,} more, which --json and --report list"))
+    return Section(f"Partition ({len(partition):,} blocks of {len(partition[0]):,})", [*blocks, *more])
+
+
+def data_words(instance: Instance) -> list[object]:
+    """The words of a command that read this data again."""
+    options = (word for name, value in instance.options.items() for word in (f"--{name}", value))
+    return [Path(instance.source), *options] if instance.source else ["data.npz"]
+
+
+def check_command(instance: Instance, proof: Path = Path("proof.npz")) -> str:
+    path, *options = data_words(instance)
+    return command("check", path, proof, *options)
+
+
+def reproduce_section(commands: Sequence[str], note: str = "", instance: Instance | None = None) -> Section:
+    """The commands that reproduce and re-check a result, with the versions that made it.
+
+    Give ``instance`` where the commands use its ``data_words``.
+    """
+    import scipy
+
+    if instance is not None and instance.source is None:
+        note = f"The data was given in memory: verify.save_case(verify.load(data), 'data.npz') writes it. {note}"
+    python = platform.python_version()
+    versions = f"hcverify {__version__}, Python {python}, NumPy {np.__version__}, SciPy {scipy.__version__}"
+    blocks: list[Block] = [Paragraph(note.strip())] if note else []
+    return Section("Reproduce and re-check", [*blocks, Commands(commands), Fields([("Versions", versions)])])

@@ -1,0 +1,93 @@
+"""The matrix, reordered so that a community, or each block, lies on the diagonal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from verify.instance import Array, Instance, complement
+from verify.report.document import Picture
+from verify.report.pictures.scale import in_units
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CELLS = 120
+
+
+def matrix_picture(instance: Instance, members: Array | None = None, *, blocks: Array | None = None) -> Picture:
+    """The matrix with the rows ``members`` first, or sorted by ``blocks``, the block of each row."""
+    caption = "The matrix, with the community first." if blocks is None else "The matrix, sorted by block."
+    if instance.n > CELLS:
+        caption += " Each cell is the mean weight between two runs of vertices."
+        if members is not None and 4 * len(members) < instance.n:
+            caption += " The community is magnified."
+
+    def draw(axes: Axes) -> None:
+        if blocks is not None:
+            _draw_partition(axes, instance, blocks)
+        elif members is not None:
+            _draw_community(axes, instance, np.asarray(members))
+
+    return Picture(caption, draw)
+
+
+def cell_means(instance: Instance, runs: list[Array]) -> Array:
+    """The mean weight of the pairs between any two runs of rows; NaN for a single row with itself.
+
+    It costs one pass over the stored entries, and never makes a sparse matrix dense.
+    """
+    from scipy.sparse import csr_array, issparse
+
+    sizes = np.array([len(run) for run in runs])
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    averaging = csr_array((np.repeat(1 / sizes, sizes), np.concatenate(runs), starts), shape=(len(runs), instance.n))
+    product = averaging @ instance.matrix @ averaging.T
+    means = np.array(product.toarray() if issparse(product) else product)
+    np.fill_diagonal(means, means.diagonal() / np.where(sizes > 1, 1 - 1 / sizes, np.nan))
+    return means
+
+
+def _split(rows: Array, cells: int) -> list[Array]:
+    return np.array_split(rows, min(cells, len(rows))) if len(rows) else []
+
+
+def _draw_community(axes: Axes, instance: Instance, members: Array) -> None:
+    n, k = instance.n, len(members)
+    share = k / n if n <= CELLS else max(k / n, 0.25)
+    inside = _split(members, k if n <= CELLS else round(share * CELLS))
+    outside = _split(complement(members, n), n if n <= CELLS else max(1, round((1 - share) * CELLS)))
+    edges = np.concatenate([np.linspace(0, share, len(inside) + 1), np.linspace(share, 1, len(outside) + 1)[1:]])
+    _show(axes, cell_means(instance, inside + outside), edges)
+    axes.plot([0, share, share], [share, share, 0], color="C1", linewidth=1.5)
+    parts = {share / 2: f"{k:,} inside"} | ({(1 + share) / 2: f"{n - k:,} outside"} if k < n else {})
+    axes.set_xticks(list(parts), list(parts.values()))
+
+
+def _draw_partition(axes: Axes, instance: Instance, blocks: Array) -> None:
+    count = int(blocks.max()) + 1
+    groups = np.argsort(blocks, kind="stable").reshape(count, -1)
+    if count <= CELLS:
+        runs = [run for rows in groups for run in _split(rows, CELLS // count)]
+    else:
+        runs = [run.ravel() for run in _split(groups, CELLS)]
+    _show(axes, cell_means(instance, runs), np.linspace(0, 1, len(runs) + 1))
+    for block in range(count if count <= 20 else 0):
+        low, high = block / count, (block + 1) / count
+        axes.plot([low, high, high, low, low], [low, low, high, high, low], color="C1", linewidth=1)
+    axes.set_xticks([0.5], [f"{count:,} blocks of {groups.shape[1]:,}"])
+
+
+def _show(axes: Axes, means: Array, edges: Array) -> None:
+    """Draw the cells. The colours leave out the most extreme few, so that one outlier does not hide the rest."""
+    means, name = in_units(means, "weight")
+    finite = means[np.isfinite(means)] if np.isfinite(means).any() else np.zeros(1)
+    low, high = np.percentile(finite, [0.3, 99.7], method="nearest")
+    if low == high:
+        low, high = finite.min(), finite.max()
+    mesh = axes.pcolormesh(edges, edges, means, vmin=low, vmax=high, cmap="viridis", rasterized=True)
+    axes.figure.colorbar(mesh, ax=axes, label=name, shrink=0.9).outline.set_visible(False)
+    axes.set(xlim=(0, 1), ylim=(1, 0), aspect="equal", yticks=[])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)

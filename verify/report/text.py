@@ -1,0 +1,63 @@
+"""Values as plain text, the same in every renderer."""
+
+import math
+import os
+import re
+import shlex
+
+import numpy as np
+
+from verify.report.document import Cell, Link
+
+# Control characters, line separators, the marks that reverse the direction of text, and what UTF-8 or XML cannot hold.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def harmless(text: str) -> str:
+    r"""Spell out the characters that could move a cursor, break a line or reorder text.
+
+    >>> print(harmless("caf\xe9\x1b[2J\n"))
+    café\x1b[2J\n
+    """
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def number(value: float, digits: int = 6) -> str:
+    """A whole number in full, and any other to ``digits`` significant digits.
+
+    >>> number(12345678.0), number(2 / 3), number(-0.0), number(1e300)
+    ('12345678', '0.666667', '0', '1e+300')
+    """
+    if math.isnan(value):
+        return "unknown"
+    return str(int(value)) if abs(value) < 1e15 and value == int(value) else f"{value:.{digits}g}"
+
+
+def cell_text(cell: Cell) -> str:
+    """What a reader sees of one value."""
+    if cell is None:
+        return "-"
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float | np.floating):
+        return number(float(cell))
+    return harmless(cell.text if isinstance(cell, Link) else str(cell))
+
+
+def is_number(cell: Cell) -> bool:
+    return isinstance(cell, int | float | np.number) and not isinstance(cell, bool)
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def command(*words: object) -> str:
+    """One ``hcverify`` command, quoted for a POSIX shell. A path never reads as an option.
+
+    >>> from pathlib import Path
+    >>> print(command("check", Path("my data.csv"), Path("-p.npz")))
+    hcverify check 'my data.csv' ./-p.npz
+    """
+    texts = (f"./{word}" if isinstance(word, os.PathLike) and str(word)[0] == "-" else str(word) for word in words)
+    return shlex.join(["hcverify", *texts])
