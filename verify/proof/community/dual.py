@@ -68,7 +68,8 @@ def _clipped_data(subject: Subject, step: Step) -> Array:
         require(limit >= 0, "the clipping limit is negative")
         # Rounding is monotone, so a clipped entry is as close to the real clipped entry as it was before.
         np.minimum(data[:k, :k], limit, out=data[:k, :k])
-        np.maximum(data[:, k:], -limit, out=data[:, k:])
+        for part in (data[:k, k:], data[k:]):
+            np.maximum(part, -limit, out=part)
     return data
 
 
