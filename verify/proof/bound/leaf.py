@@ -1,0 +1,84 @@
+"""The bound at one leaf, in integers. The limits here keep float64 products exact and int64 sums from overflowing."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from verify.errors import require
+from verify.instance import Array
+from verify.proof.bound.grid import round_up
+from verify.proof.bound.kernel import Kernel
+
+MAX_WEIGHT = 2**38
+MAX_PRICE = 2**40
+MAX_FACTOR = 2**18
+MAX_CUT_TOTAL = 2**43
+MAX_CUTS = 2**20
+MAX_CUT_WIDTH = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Multipliers:
+    """What a leaf stores, in units of 2^-exponent. Any integers within the limits give a true bound."""
+
+    exponent: int
+    floor: int
+    rank: int
+    prices: Array
+    factor: Array
+    cuts: Array
+    cut_offsets: Array
+    cut_weights: Array
+
+
+def leaf_bound(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) -> Fraction:
+    """No K vertices that include ``inside``, with the rest from ``free``, are worth more than this."""
+    m, k = len(free), kernel.k - len(inside)
+    pairs, linear = _objective(kernel, inside, free, leaf)
+    constant = 0
+    if 2 * k > m:
+        degrees = pairs.sum(axis=1)
+        constant, linear, k = sum((degrees + linear).tolist()), -linear - 2 * degrees, m - k
+    factor = np.zeros((leaf.rank, m))
+    factor[np.arange(leaf.rank)[:, None] <= np.arange(m)] = leaf.factor
+    # At most 2^12 products of at most 2^36 each: every partial sum is an integer that float64 holds.
+    pairs += (factor.T @ factor).astype(np.int64)
+    constant += _add_cuts(pairs, linear, leaf)
+    total = constant + _best_rows(pairs, linear, leaf.prices.astype(np.int64), k)
+    return kernel.worth(inside) + total / Fraction(2) ** (leaf.exponent + 1)
+
+
+def _objective(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) -> tuple[Array, Array]:
+    """W and h, such that x'Wx + h'x is at least twice what the free vertices x add above the shift."""
+    weights = kernel.block(free, np.concatenate([free, inside]))
+    np.fill_diagonal(weights, kernel.shift)
+    grid = round_up(weights, kernel.shift, leaf.exponent, leaf.floor, MAX_WEIGHT)
+    loads = round_up(kernel.loads_of(free), 0.0, leaf.exponent - kernel.load_exponent, 0, MAX_WEIGHT)
+    return grid[:, : len(free)], 2 * (loads + grid[:, len(free) :].sum(axis=1))
+
+
+def _add_cuts(pairs: Array, linear: Array, leaf: Multipliers) -> int:
+    """Add g (v'x - c)(v'x - c - 1), never negative at an integer point, for each cut. Gives the constant term."""
+    m, terms = len(linear), leaf.cuts.astype(np.int64)
+    offsets, weights = leaf.cut_offsets.astype(np.int64), leaf.cut_weights.astype(np.int64)
+    require((np.abs(terms) <= m).all(), "a cut names a vertex that is not free")
+    require(weights.sum() <= MAX_CUT_TOTAL, "the cuts of a leaf weigh too much")
+    signs, places = np.sign(terms), np.maximum(np.abs(terms) - 1, 0)
+    weighted = signs * weights[:, None]
+    # The terms of either count total at most 15 * 7 * 2^43 in size, so float64 adds them exactly.
+    cells, products = places[:, :, None] * m + places[:, None, :], weighted[:, :, None] * signs[:, None, :]
+    pairs += np.bincount(cells.ravel(), products.ravel(), m * m).reshape(m, m).astype(np.int64)
+    linear -= np.bincount(places.ravel(), (weighted * (2 * offsets[:, None] + 1)).ravel(), m).astype(np.int64)
+    return int(weights @ (offsets * (offsets + 1)))
+
+
+def _best_rows(pairs: Array, linear: Array, prices: Array, k: int) -> int:
+    """A bound on x'Gx + h'x over sets of k, in which each row picks its own k - 1 partners."""
+    m = len(linear)
+    # Entries are below 2^50 and k is at most 2^11, so no score overflows.
+    offers = pairs + prices - prices[:, None]
+    np.fill_diagonal(offers, np.iinfo(np.int64).min)
+    offers.sort(axis=1)
+    scores = pairs.diagonal() + linear + offers[:, m - k + 1 :].sum(axis=1)
+    return int(sum(np.sort(scores)[m - k :].tolist()))
