@@ -7,16 +7,14 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from verify.budget import Progress
 from verify.errors import InputError
 from verify.report import describe, json_text, report_suffix, terminal, write_report
+from verify.report.document import Section
 from verify.report.text import command, harmless
 from verify.results.common import Result
-
-if TYPE_CHECKING:
-    from verify.report.document import Section
 
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 5.0
@@ -120,9 +118,19 @@ def _save_proof(result: Result, path: Path) -> Path | None:
     return path
 
 
-def _as_typed(result: Result, proof: Path | None) -> "Section | None":
-    """The command that is running, and the one that checks its proof."""
-    return None
+def _as_typed(result: Result, proof: Path | None) -> Section | None:
+    """The command as it was typed, and the one that checks its proof. None leaves the page's own commands."""
+    from verify.report.pages.common import check_command, reproduce_section
+
+    words, instance = sys.argv[1:], getattr(result, "instance", None)
+    if instance is None or words[:1] != [result.page]:
+        return None
+    if result.page == "check" or getattr(result, "proof", None) is None:
+        return reproduce_section([command(*words)])
+    if proof is None:
+        proof = Path("proof.npz")
+        words = [result.page, "--proof", str(proof), *words[1:]]
+    return reproduce_section([command(*words), check_command(instance, proof)])
 
 
 def _summary(result: Result) -> str:

@@ -1,0 +1,176 @@
+"""The page of ``certify``, for one community or a partition."""
+
+from pathlib import Path
+
+from verify.report.document import Block, Cell, Document, Fields, Paragraph, Section, Table
+from verify.report.pages import common
+from verify.report.pages.meaning import TONES, Claim
+from verify.report.pictures import evidence
+from verify.report.text import command, number
+from verify.results.certify import Bracket, CertifyResult, Construction
+from verify.results.common import Condition
+
+
+def describe(result: CertifyResult, *, brief: bool) -> Document:
+    """The brief page never asks for ``result.anatomy``, which costs an eigendecomposition."""
+    facts = (result.sdp_optimal, result.best_set, result.failure_probability)
+    claim = Claim(str(result.verdict), result.blocks is not None, result.k, *facts)
+    sections = [_meaning(result, claim), _answer(result, claim, brief)]
+    if result.construction is not None:
+        sections.append(_construction(result.construction))
+    sections.append(_subject(result, brief))
+    if not brief:
+        sections.append(_pictures(result))
+    sections.append(_conditions(result.conditions, brief))
+    if not brief:
+        sections += [_movement(result), _residuals(result)]
+    sections += [*_second_opinions(result), common.data_section(result.instance, brief=brief)]
+    if not brief:
+        sections.append(reproduce(result))
+    return Document(claim.title(), claim.headline(), TONES[claim.name], sections)
+
+
+def _meaning(result: CertifyResult, claim: Claim) -> Section:
+    sentences = claim.meaning()
+    if result.found_by is not None:
+        found = f"The verdict is about the {claim.subject} that was found (by {result.found_by}), listed below."
+        sentences.insert(0, found if claim.name == "recovered" else f"{found} Another may fare differently.")
+    return Section("What this does and does not prove", [Paragraph(sentence) for sentence in sentences])
+
+
+def _answer(result: CertifyResult, claim: Claim, brief: bool) -> Section:
+    assurance, *facts = claim.facts()
+    settled = claim.name != "undecided"
+    items: list[tuple[str, Cell]] = [("Settled by", result.method), assurance] if settled else [("Why", result.method)]
+    items += [] if brief else facts
+    items.append(("Weight inside", number(result.value, 10)))
+    if result.upper_bound is not None:
+        items.append(("Best possible", f"at most {number(result.upper_bound, 17)}"))
+    items += [("Margin", _margin(result.margin)), ("Time", f"{result.seconds:.2f} s")]
+    about_margin = Paragraph(
+        "The margin is the least eigenvalue that the best dual certificate can have, its built-in zeros aside. Above 0"
+        " means recovered, and below 0 not recovered. The width of its bounds is no measure of strength."
+    )
+    return Section("Result", [Fields(items)] if brief else [Fields(items), about_margin])
+
+
+def _margin(margin: Bracket) -> str:
+    low, high = (None if bound is None else number(bound, 4) for bound in margin)
+    if low is None or high is None:
+        return f"at least {low} (estimate)" if low else f"at most {high} (estimate)" if high else "unknown"
+    return f"{low} (estimate)" if low == high else f"between {low} and {high} (estimates)"
+
+
+def _construction(construction: Construction) -> Section:
+    outcome = Paragraph(f"{'It succeeded' if construction.succeeded else 'It failed'}: {construction.reason}")
+    figures = [Fields(list(construction.figures.items()))] if construction.figures else []
+    return Section(f"Construction: {construction.name}", [outcome, *figures])
+
+
+def _subject(result: CertifyResult, brief: bool) -> Section:
+    extremes = {"Weakest insider": result.weakest_insider, "Strongest outsider": result.strongest_outsider}
+    home = "the community" if result.blocks is None else "its own block"
+    items = [
+        (name, f"vertex {vertex.label}, with weight {number(vertex.weight)} to {home}")
+        for name, vertex in extremes.items()
+        if vertex is not None
+    ]
+    more = [Fields(items)] if items else []
+    if result.blocks is not None:
+        return common.partition_section(result.instance.labels_by_block(result.blocks), *more, brief=brief)
+    return common.community_section(result.community or [], *more)
+
+
+def _conditions(conditions: list[Condition], brief: bool) -> Section:
+    def outcome(condition: Condition) -> str:
+        if condition.holds is None:
+            return "not known"
+        return f"{'holds' if condition.holds else 'fails'} ({'proved' if condition.proved else 'estimated'})"
+
+    title = "The paper's conditions"
+    if not conditions:
+        return Section(title, [])
+    if brief:
+        rows = [(row.name, row.left, row.relation, row.right, outcome(row)) for row in conditions]
+        return Section(title, [Table(("Condition", "Left", "", "Right", "Outcome"), rows)])
+    table = Table(
+        ("Condition", "Inequality", "Left", "Needs", "Right", "Outcome"),
+        [(row.name, row.statement, row.left, row.relation, row.right, outcome(row)) for row in conditions],
+    )
+    notes = [Paragraph(f"{row.name}: {row.note}") for row in conditions if row.note]
+    legend = "Only an outcome marked proved has passed the checker. The figures on both sides are estimates."
+    return Section(title, [table, Paragraph(legend), *notes])
+
+
+def _pictures(result: CertifyResult) -> Section:
+    instance, weights, anatomy = result.instance, result.diagnostics.weights, result.anatomy
+    pictures: list[Block] = [common.matrix_picture(instance, result.members, blocks=result.blocks)]
+    if result.members is None:
+        pictures.append(evidence.block_weights_picture(weights))
+    elif result.k < result.n:
+        pictures.append(evidence.weights_picture(weights, result.members))
+    if anatomy.spectrum is not None:
+        pictures.append(
+            evidence.spectrum_picture(anatomy.spectrum, 1 if result.blocks is None else result.n // result.k)
+        )
+    if any(bound is not None for bracket in result.history for bound in bracket):
+        pictures.append(evidence.history_picture(result.history))
+    if anatomy.movement is not None and anatomy.movement.any():
+        pictures.append(evidence.movement_picture(instance, anatomy.movement))
+    return Section("Pictures", pictures)
+
+
+def _movement(result: CertifyResult) -> Section:
+    movement, items = result.anatomy.movement, []
+    if movement is not None:
+        rows = evidence.movers(movement)
+        for name, side in (("To", rows[movement[rows] > 0]), ("From", rows[movement[rows] < 0][::-1])):
+            shares = [f"{result.instance.labels[row]} ({movement[row]:+.3g})" for row in side]
+            items += [(name, ", ".join(shares))] if shares else []
+    return Section("Where the other solution moves most", [Fields(items)] if items else [])
+
+
+def _residuals(result: CertifyResult) -> Section:
+    rows = result.anatomy.residuals
+    remark = Paragraph("These are floating-point estimates. The checker relies on none of them.")
+    return Section("Residuals", [Table(("Quantity", "Value"), rows), remark] if rows else [])
+
+
+def _second_opinions(result: CertifyResult) -> list[Section]:
+    sections = []
+    if result.precision is not None:
+        from verify.report.pages import precision
+
+        sections.append(precision.section(result.precision))
+    if result.cross_check is not None:
+        from verify.report.pages import cross_check
+
+        sections.append(cross_check.section(result.cross_check))
+    return sections
+
+
+def reproduce(result: CertifyResult, proof: Path = Path("proof.npz")) -> Section:
+    """The commands that ask the same question again, and check the answer's proof."""
+    instance = result.instance
+    options, note = _question(result)
+    if result.construction is not None:
+        options += ["--construction", result.construction.name]
+    words = ["certify", *common.data_words(instance), *options]
+    if result.proof is None:
+        return common.reproduce_section([command(*words)], note, instance)
+    commands = [command(*words, "--proof", proof), common.check_command(instance, proof)]
+    return common.reproduce_section(commands, note, instance)
+
+
+def _question(result: CertifyResult) -> tuple[list[object], str]:
+    """The options that ask about the same subject, and what any file that they name holds."""
+    instance = result.instance
+    if result.found_by is not None:
+        return ["--k", result.k] if result.blocks is None else ["--blocks", result.n // result.k], ""
+    if result.blocks is None:
+        if instance.community is not None and instance.labels_of(instance.community) == result.community:
+            return [], ""
+        return ["--community", "community.txt"], "community.txt lists the community's labels, one a line."
+    if instance.partition is not None and instance.labels_by_block(instance.partition) == result.partition:
+        return [], ""
+    return ["--partition", "partition.txt"], "partition.txt has a label and its block on each line."

@@ -1,0 +1,67 @@
+"""The page of ``check``."""
+
+import numpy as np
+
+from verify.report.document import Cell, Document, Fields, Paragraph, Section
+from verify.report.pages import common
+from verify.report.pages.meaning import Claim
+from verify.report.text import number
+from verify.results.check import CheckResult
+
+_CHECKERS = {"float": "floating point, with every rounding error bounded", "exact": "exact arithmetic"}
+
+
+def describe(result: CheckResult, *, brief: bool) -> Document:
+    closing = [common.data_section(result.instance, brief=brief)]
+    if not brief:
+        options = " --exact" * (result.checker == "exact") + " --recheck" * bool(result.rechecked)
+        again = common.check_command(result.instance) + options
+        closing.append(common.reproduce_section([again], "proof.npz stands for the proof's file.", result.instance))
+    if not result.valid:
+        meaning = Paragraph("A rejected proof shows nothing, either way: its claim may still be true.")
+        sections = [Section("What this does and does not prove", [meaning]), Section("Result", [Fields(_run(result))])]
+        return Document("rejected", f"The proof is not accepted: {result.reason}", "no", [*sections, *closing])
+    size = len(result.partition[0] if result.partition else result.community or [])
+    facts = (result.sdp_optimal, result.best_set, result.failure_probability)
+    claim = Claim(str(result.claim), result.partition is not None, size, *facts)
+    sections = [_meaning(result, claim), _answer(result, claim, brief), _subject(result, brief)]
+    if result.precision is not None:
+        from verify.report.pages import precision
+
+        sections.append(precision.section(result.precision))
+    return Document(f"valid: {claim.title()}", result.statement or "The proof holds.", "yes", [*sections, *closing])
+
+
+def _meaning(result: CheckResult, claim: Claim) -> Section:
+    sentences = claim.meaning()
+    if result.rechecked:
+        sentences.insert(0, "The proof was made for a matrix with another hash, and it holds for this one too.")
+    return Section("What this does and does not prove", [Paragraph(sentence) for sentence in sentences])
+
+
+def _answer(result: CheckResult, claim: Claim, brief: bool) -> Section:
+    assurance, *facts = claim.facts()
+    items = [assurance, *([] if brief else facts)]
+    if result.value is not None:
+        items.append(("Weight inside", number(result.value, 10)))
+    for name, bound in (("Best possible", result.upper_bound), ("Any other set", result.runner_up_bound)):
+        if bound is not None and bound != result.value:
+            items.append((name, f"at most {number(bound, 17)}"))
+    return Section("Result", [Fields([*items, *_run(result)])])
+
+
+def _run(result: CheckResult) -> list[tuple[str, Cell]]:
+    return [("Checker", _CHECKERS[result.checker]), ("Time", f"{result.seconds:.2f} s")]
+
+
+def _subject(result: CheckResult, brief: bool) -> Section:
+    instance = result.instance
+    if result.partition is None:
+        labels = result.community or []
+        pictures = [] if brief else [common.matrix_picture(instance, instance.rows_of(labels))]
+        return common.community_section(labels, *pictures)
+    if brief:
+        return common.partition_section(result.partition, brief=True)
+    rows = instance.rows_of(label for block in result.partition for label in block)
+    blocks = np.argsort(rows) // len(result.partition[0])
+    return common.partition_section(result.partition, common.matrix_picture(instance, blocks=blocks))

@@ -1,0 +1,62 @@
+"""The look that all pictures share, and a picture as SVG."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from matplotlib import cycler, style, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from verify.report.document import Picture
+
+SIZE = (4.6, 3.5)
+
+# The colours keep their contrast on white and on near-black. The page's styles turn black into its text colour.
+_STYLE = {
+    "axes.prop_cycle": cycler(color=["#3987e5", "#e8702a", "#1aa179", "#b266d9", "#d9466f", "#8b93a1"]),
+    "axes.edgecolor": "#8b93a1",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 10.5,
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "hcverify",
+    "text.parse_math": False,
+    "xtick.color": "#8b93a1",
+    "xtick.labelcolor": "black",
+    "ytick.color": "#8b93a1",
+    "ytick.labelcolor": "black",
+}
+
+
+@contextmanager
+def styled_figure(size: tuple[float, float] = SIZE) -> Iterator[Figure]:
+    """A figure to draw and save within the block. It neither reads nor changes the user's Matplotlib settings."""
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield Figure(figsize=size, layout="constrained")
+
+
+def draw(picture: Picture, axes: Axes) -> None:
+    picture.draw(axes)
+    for axis in (axes.xaxis, axes.yaxis):
+        # A logarithmic axis writes its powers as mathematics, which is switched off.
+        if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
+            axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+        if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
+            axis.set_minor_formatter(ticker.LogFormatter() if axis.get_scale() == "log" else ticker.NullFormatter())
+
+
+def svg(picture: Picture) -> str:
+    """An ``<svg>`` element with a transparent background. Matplotlib escapes its text."""
+    buffer = io.StringIO()
+    with styled_figure() as figure:
+        draw(picture, figure.add_subplot())
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(buffer, format="svg", dpi=150, transparent=True, metadata=metadata)
+    text = buffer.getvalue()
+    return text[text.index("<svg") :]
