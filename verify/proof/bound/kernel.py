@@ -57,6 +57,11 @@ class Kernel:
     def size(self) -> int:
         return len(self.rows) + len(self.loads)
 
+    @property
+    def is_flipped(self) -> bool:
+        """Whether leaves count the vertices left out, as those are the fewer."""
+        return 2 * self.k > self.size
+
     def block(self, vertices: Array, others: Array) -> Array:
         """The weights from ``vertices``, in increasing order, to ``others``."""
         block, real = np.full((len(vertices), len(others)), self.shift), others < len(self.rows)

@@ -37,7 +37,7 @@ def leaf_bound(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) ->
     m, k = len(free), kernel.k - len(inside)
     pairs, linear = _objective(kernel, inside, free, leaf)
     constant = 0
-    if 2 * k > m:
+    if kernel.is_flipped:
         degrees = pairs.sum(axis=1)
         constant, linear, k = sum((degrees + linear).tolist()), -linear - 2 * degrees, m - k
     factor = np.zeros((leaf.rank, m))
@@ -76,7 +76,7 @@ def _add_cuts(pairs: Array, linear: Array, leaf: Multipliers) -> int:
 def _best_rows(pairs: Array, linear: Array, prices: Array, k: int) -> int:
     """A bound on x'Gx + h'x over sets of k, in which each row picks its own k - 1 partners."""
     m = len(linear)
-    # Entries are below 2^50 and k is at most 2^11, so no score overflows.
+    # Entries are below 2^50 and k is below 2^12, so no score overflows.
     offers = pairs + prices - prices[:, None]
     np.fill_diagonal(offers, np.iinfo(np.int64).min)
     offers.sort(axis=1)
