@@ -3,10 +3,10 @@
 import os
 import shutil
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import NoReturn
 
 from verify.budget import Progress
@@ -30,12 +30,12 @@ def say(text: str) -> None:
 @contextmanager
 def progress() -> Iterator[Progress]:
     """Give a callback that shows where a long run stands: one line redrawn on a terminal, else one now and then."""
-    live, started = sys.stderr.isatty(), time.monotonic()
+    live, started = sys.stderr.isatty(), monotonic()
     due = started + _QUIET_SECONDS
 
     def show(message: str) -> None:
         nonlocal due
-        now = time.monotonic()
+        now = monotonic()
         if now < due:
             return
         due = now + (_REDRAW_SECONDS if live else _LOG_SECONDS)

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import shlex
+from decimal import ROUND_CEILING, Context
 
 import numpy as np
 
@@ -31,6 +32,15 @@ def number(value: float, digits: int = 6) -> str:
     if math.isnan(value):
         return "unknown"
     return str(int(value)) if abs(value) < 1e15 and value == int(value) else f"{value:.{digits}g}"
+
+
+def number_above(bound: float, digits: int = 10) -> str:
+    """An upper bound, rounded up so that what is printed is one too.
+
+    >>> number_above(1 / 3, 3), number_above(-1 / 3, 3), number_above(42.0)
+    ('0.334', '-0.333', '42')
+    """
+    return number(float(Context(prec=digits, rounding=ROUND_CEILING).create_decimal(bound)), digits)
 
 
 def cell_text(cell: Cell) -> str:

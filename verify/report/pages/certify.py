@@ -6,7 +6,7 @@ from verify.report.document import Block, Cell, Document, Fields, Paragraph, Sec
 from verify.report.pages import common
 from verify.report.pages.meaning import TONES, Claim
 from verify.report.pictures import evidence
-from verify.report.text import command, number
+from verify.report.text import command, number, number_above
 from verify.results.certify import Bracket, CertifyResult, Construction
 from verify.results.common import Condition
 
@@ -45,7 +45,7 @@ def _answer(result: CertifyResult, claim: Claim, brief: bool) -> Section:
     items += [] if brief else facts
     items.append(("Weight inside", number(result.value, 10)))
     if result.upper_bound is not None:
-        items.append(("Best possible", f"at most {number(result.upper_bound, 17)}"))
+        items.append(("Best possible", f"at most {number_above(result.upper_bound)}"))
     items += [("Margin", _margin(result.margin)), ("Time", f"{result.seconds:.2f} s")]
     about_margin = Paragraph(
         "The margin is the least eigenvalue that the best dual certificate can have, its built-in zeros aside. Above 0"

@@ -5,7 +5,7 @@ import numpy as np
 from verify.report.document import Cell, Document, Fields, Paragraph, Section
 from verify.report.pages import common
 from verify.report.pages.meaning import Claim
-from verify.report.text import number
+from verify.report.text import number, number_above
 from verify.results.check import CheckResult
 
 _CHECKERS = {"float": "floating point, with every rounding error bounded", "exact": "exact arithmetic"}
@@ -46,7 +46,7 @@ def _answer(result: CheckResult, claim: Claim, brief: bool) -> Section:
         items.append(("Weight inside", number(result.value, 10)))
     for name, bound in (("Best possible", result.upper_bound), ("Any other set", result.runner_up_bound)):
         if bound is not None and bound != result.value:
-            items.append((name, f"at most {number(bound, 17)}"))
+            items.append((name, f"at most {number_above(bound)}"))
     return Section("Result", [Fields([*items, *_run(result)])])
 
 

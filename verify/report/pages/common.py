@@ -10,13 +10,11 @@ from verify import __version__
 from verify.instance import Instance, Label
 from verify.report.document import Block, Cell, Commands, Fields, Labels, Paragraph, Section
 from verify.report.pictures.matrix import matrix_picture
-from verify.report.text import command, number
+from verify.report.text import command, number, number_above
 
-__all__ = ["command", "matrix_picture", "number"]
+__all__ = ["command", "matrix_picture", "number", "number_above"]
 
-NOT_SIGNIFICANCE = (
-    "This is not statistical significance: pure noise has a best set too, and is often recovered at K = 2."
-)
+NOT_SIGNIFICANCE = "This is not statistical significance: even pure noise is often recovered at K=2."
 
 _SHOWN_BLOCKS = 5
 
@@ -25,8 +23,7 @@ def assurance_text(failure_probability: float | None) -> str:
     """How sure a checked claim is."""
     if failure_probability is None:
         return "proved, with no tolerance"
-    # Three digits, rounded up.
-    return f"probabilistic: the check errs with probability at most {failure_probability * 1.005:.3g}"
+    return f"probabilistic: the check errs with probability at most {number_above(failure_probability, 3)}"
 
 
 def data_section(instance: Instance, *, brief: bool = False) -> Section:
