@@ -1,0 +1,43 @@
+"""Choosing units in which the weights are near zero and of size one, so that float32 can search them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from verify.instance import Instance
+from verify.proof.arithmetic.frame import Frame
+
+_SAMPLE_ROWS = 48
+_SAMPLE_COLUMNS = 128
+_LARGEST_EXPONENT = 400
+
+
+def choose_frame(instance: Instance) -> Frame:
+    """Subtract a typical weight and scale a typical deviation to about 1. A few outliers change neither."""
+    matrix, n = instance.matrix, instance.n
+    weights = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    top = math.frexp(max(weights.max(initial=0), -weights.min(initial=0)))[1]
+    rows, columns = (np.linspace(0, n - 1, min(n, count)).astype(int) for count in (_SAMPLE_ROWS, _SAMPLE_COLUMNS))
+    sample = np.ldexp(instance.block(rows, columns)[rows[:, None] != columns], -top)
+    centre = _middle(sample)
+    deviations = np.abs(sample[sample != centre] - centre)
+    magnify = min(-math.frexp(_middle(deviations))[1], _LARGEST_EXPONENT)
+    return Frame(instance, magnify - top, math.ldexp(centre, magnify))
+
+
+def _middle(values: np.ndarray) -> float:
+    """A median that is one of the values, so that subtracting it from whole numbers is exact."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2]) if len(values) else 0.0
+
+
+def frame_arrays(frame: Frame) -> dict[str, Any]:
+    """The arrays by which a step names its frame."""
+    return {"exponent": frame.exponent, "shift": frame.shift}
+
+
+def in_data_units(frame: Frame, difference: float) -> float | None:
+    """A difference of weights, such as a margin, in the data's own units. None if it is out of range."""
+    with np.errstate(over="ignore", under="ignore"):
+        scaled = float(np.ldexp(float(difference), -frame.exponent))
+    return scaled if math.isfinite(scaled) else None
