@@ -1,175 +1,175 @@
-"""Douglas-Rachford splitting for the programs that share the shape of (3) and (6):
+"""The margin search, for one community or many.
 
-    maximise <L, Z>  subject to  Z psd,  0 <= Z <= 1,  tr Z fixed,  the sum off the diagonal within a range.
-
-It alternates between the semidefinite matrices of that trace and the polytope of the other constraints.
+The dual slack matrices S form a polyhedron, and all of them have the planted indicators in their kernel. The margin is
+the most that the least eigenvalue of an S can be, off that kernel. Douglas-Rachford splitting alternates between the
+polyhedron and the semidefinite matrices X of a fixed trace. Each S bounds the margin from below and each X from above,
+and the first of them to show its sign goes to the checker.
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy.linalg import eigvalsh
 
 from verify.instance import Array
+from verify.proof.arithmetic.frame import Frame
+from verify.proof.format import Step
+from verify.search.evidence import Evidence
 from verify.search.projections import project_psd
+from verify.search.spectrum import add_to_diagonal, inner, least_eigenvalue, looks_definite
+from verify.search.units import in_data_units
 
-_MEMORY = 6
+METHOD = "margin-search"
+
 _RELAXATION = 1.6
-_PERIOD = 10
-_SINGLE_PRECISION_ABOVE = 3e-5
-_NEWTON_STEPS = 80
-_FIRST = 1.0
-_BAL = 1.0
-
-COPIES = 12 + _MEMORY
+_EPOCH = 8
+BAL = 1
+_ESTIMATED_STEPS = 24
+# float32 gives way to float64 once the bracket is this narrow, as a share of the size of S.
+_SINGLE_PRECISION = 2e-4
 
 
-@dataclass(frozen=True)
-class Program:
-    """The objective L, with a zero diagonal and entries of about size 1, and the constraints' constants."""
+@dataclass
+class Direction:
+    """A matrix that meets a direction's entrywise conditions, but may need a multiple of I to be semidefinite.
 
-    objective: Array
-    trace: float
-    least_spread: float
-    most_spread: float
-
-
-@dataclass(frozen=True)
-class Iterate:
-    """A point Z that meets every constraint but semidefiniteness, with the multipliers Y of those constraints.
-
-    ``residual`` is the distance from Z to the latest semidefinite iterate, over the size of Z.
+    With s I added, for s >= ``least_shift``, every S of the polyhedron has <S, X> <= ``value`` + s ``identity_value``.
     """
 
-    program: Program
-    point: Array
-    multipliers: Array
-    residual: float
-
-    @cached_property
-    def value(self) -> float:
-        return _inner(self.program.objective, self.point)
-
-    @cached_property
-    def least_eigenvalue(self) -> float:
-        return _eigenvalue(self.point, 0)
-
-    @cached_property
-    def upper_bound(self) -> float:
-        """Z maximises <Y, .> over the polytope, and <L - Y, .> is at most the trace times its largest eigenvalue."""
-        largest = _eigenvalue(self.program.objective - self.multipliers, len(self.point) - 1)
-        return self.program.trace * largest + _inner(self.multipliers, self.point)
-
-    def feasible_point(self) -> Array:
-        """Z, moved towards Slater's point until it is semidefinite."""
-        size, trace = len(self.point), self.program.trace
-        entry = self.program.least_spread / (size * (size - 1))
-        room, deficit = max(0.0, trace / size - entry), max(0.0, -self.least_eigenvalue)
-        share = deficit / (deficit + room) if deficit else 0.0
-        point = (1 - share) * self.point + share * entry
-        point[np.diag_indices(size)] += share * room
-        return point
+    matrix: Array
+    value: float
+    identity_value: float
+    least_shift: float = -math.inf
 
 
-def iterates(program: Program) -> Iterator[Iterate]:
-    """One iterate after every few eigendecompositions, without end."""
-    objective, size = program.objective, len(program.objective)
-    polytope, accelerator = _Polytope(program), _Anderson(size)
-    step = _FIRST * program.trace / (math.sqrt(_inner(objective, objective)) or 1.0)
-    state, residual = np.zeros((size, size)), 1.0
-    point = polytope.project(state)
-    while True:
-        before = point, state - point
-        for _ in range(_PERIOD):
-            precision = np.float32 if residual > _SINGLE_PRECISION_ABOVE else np.float64
-            move = project_psd((2 * point - state + step * objective).astype(precision), program.trace) - point
-            residual = math.sqrt(_inner(move, move) / _inner(point, point))
-            state = accelerator.advance(state, move)
-            point = polytope.project(state)
-            yield Iterate(program, point, (state - point) / step, residual)
-        primal, dual = point - before[0], state - point - before[1]
-        ratio = _BAL * math.sqrt((_inner(primal, primal) + 1e-30) / (_inner(dual, dual) + 1e-30))
-        if not 1 / 2 < ratio < 2:
-            factor = min(max(math.sqrt(ratio), 0.5), 2)
-            state, step = point + factor * (state - point), factor * step
-            accelerator.forget()
+class Polyhedron(ABC):
+    """The dual slack matrices of one problem, in the units of ``frame``. Every method keeps its argument's dtype."""
+
+    frame: Frame
+
+    @abstractmethod
+    def project(self, target: Array) -> Array:
+        """The nearest S to ``target``, as a new array."""
+
+    @abstractmethod
+    def deflate(self, matrix: Array, eigenvalue: float) -> Array:
+        """A copy that acts as ``matrix`` does off the kernel, and has ``eigenvalue`` on it."""
+
+    @abstractmethod
+    def certificate(self, slack: Array) -> Step:
+        """The step that presents the S last projected."""
+
+    @abstractmethod
+    def direction(self, normal: Array) -> Direction:
+        """A direction from ``normal``, which is the target last projected less its projection."""
+
+    @abstractmethod
+    def refutation(self, direction: Direction, shift: float) -> Step:
+        """The step that presents ``direction`` with ``shift`` times I added."""
 
 
-def _inner(left: Array, right: Array) -> float:
-    return float(np.einsum("ij,ij->", left, right))
+class MarginSearch:
+    """The state of one search. ``low`` and ``high`` bracket the margin, in the frame's units."""
+
+    def __init__(self, polyhedron: Polyhedron, evidence: Evidence, tolerance: float | None = None) -> None:
+        self.polyhedron, self.evidence, self.tolerance = polyhedron, evidence, tolerance
+        self.low, self.high = -math.inf, math.inf
+        self.size = 1.0
+        self.steps = 0
+
+    @property
+    def width(self) -> float:
+        """The bracket's width, as a share of the size of S."""
+        return (self.high - self.low) / self.size
+
+    @property
+    def finished(self) -> bool:
+        """Whether the checker has settled the question, and the margin is known as closely as was asked."""
+        if not self.evidence.settled or self.tolerance is None:
+            return self.evidence.settled
+        width = in_data_units(self.polyhedron.frame, self.high - self.low)
+        return width is not None and width <= self.tolerance
+
+    @property
+    def _accurate(self) -> bool:
+        return self.tolerance is not None or self.steps > _ESTIMATED_STEPS
+
+    def try_slack(self, slack: Array, method: str = METHOD) -> None:
+        """Take the lower bound that ``slack`` gives, and have it checked if that is positive."""
+        deflated = self.polyhedron.deflate(slack, float(np.abs(slack.diagonal()).max()) * 2 + 1)
+        least, doubt = least_eigenvalue(deflated, accurate=self._accurate)
+        if least > 0 and self.evidence.facts.recovered is None and looks_definite(deflated):
+            del deflated
+            if self.evidence.offer(self.polyhedron.certificate(slack), method):
+                doubt = min(doubt, least / 2)
+        self._narrow(low=least - doubt)
+
+    def try_normal(self, normal: Array, method: str = METHOD) -> None:
+        """Take the upper bound that ``normal`` gives, and have it checked if that is negative."""
+        direction = self.polyhedron.direction(normal)
+        matrix, slope = direction.matrix, direction.identity_value
+        least, doubt = least_eigenvalue(matrix, accurate=self._accurate)
+        shift, trace = max(-least, direction.least_shift), float(matrix.trace(dtype=np.float64))
+        value = direction.value + shift * slope
+        if value < 0 and self.evidence.facts.sdp_optimal is None:
+            # Spend most of the gain on a wider shift, which leaves room for the estimate's error and for rounding.
+            room = min(-0.95 * value / slope, abs(trace) + abs(shift)) if slope > 0 else abs(trace) + abs(shift) + 1
+            definite = looks_definite(add_to_diagonal(matrix.copy(), shift + room))
+            if definite and self.evidence.offer(self.polyhedron.refutation(direction, shift + room), method):
+                doubt = min(doubt, room)
+        trace += (shift + doubt) * len(matrix)
+        if trace > 0:
+            self._narrow(high=(value + doubt * slope) / trace)
+
+    def _narrow(self, low: float = -math.inf, high: float = math.inf) -> None:
+        self.low, self.high = max(self.low, low), min(self.high, high)
+
+    def record(self) -> None:
+        """Add the bracket to the evidence's history."""
+        low, high = (in_data_units(self.polyhedron.frame, end) for end in sorted((self.low, self.high)))
+        self.evidence.history.append((low, high))
+
+    def iterate(self, point: Array, trace: float) -> Iterator[None]:
+        """Split from ``point``, an estimate of X - S, which is overwritten. Yields after each eigendecomposition."""
+        anchor = None
+        while True:
+            self.size = math.sqrt(inner(point, point) / len(point)) or self.size
+            if self.width < _SINGLE_PRECISION:
+                point = point.astype(np.float64, copy=False)
+            primal = project_psd(self.polyhedron.deflate(point, -self.size * len(point) ** 0.5 - trace), trace)
+            if self.steps % _EPOCH == _EPOCH - 1:
+                trace, anchor = _rebalance(point, primal, trace, anchor)
+            normal = 2 * primal
+            normal -= point
+            slack = self.polyhedron.project(normal)
+            normal -= slack
+            primal -= normal
+            primal *= _RELAXATION
+            point -= primal
+            del primal
+            self.steps += 1
+            self.try_slack(slack)
+            del slack
+            if not self.finished:
+                self.try_normal(normal)
+            del normal
+            self.record()
+            yield
 
 
-def _eigenvalue(matrix: Array, index: int) -> float:
-    return float(eigvalsh(matrix, subset_by_index=(index, index), check_finite=False)[0])
+Anchor = tuple[Array, Array] | None
 
 
-class _Polytope:
-    """Projection on the linear constraints. Each threshold starts from its last value."""
-
-    def __init__(self, program: Program) -> None:
-        self.program, self.diagonal_level, self.level = program, 0.0, 0.0
-
-    def project(self, matrix: Array) -> Array:
-        program, others = self.program, matrix.copy()
-        np.fill_diagonal(others, -np.inf)
-        total = program.least_spread
-        if total < program.most_spread:
-            total = min(max(float(np.clip(others, 0, 1).sum()), total), program.most_spread)
-        point, self.level = _fill(others, total, self.level)
-        diagonal, self.diagonal_level = _fill(matrix.diagonal(), program.trace, self.diagonal_level)
-        np.fill_diagonal(point, diagonal)
-        return point
-
-
-def _fill(values: Array, total: float, level: float) -> tuple[Array, float]:
-    """``values`` less a level, clipped to [0, 1] so that they sum to ``total``: Newton's method within a bracket."""
-    low, high, reach = -math.inf, math.inf, 1.0
-    for _ in range(_NEWTON_STEPS):
-        filled = np.clip(values - level, 0, 1)
-        excess = float(filled.sum()) - total
-        if abs(excess) <= 1e-13 * total:
-            break
-        low, high = (level, high) if excess > 0 else (low, level)
-        free = np.count_nonzero(filled) - np.count_nonzero(filled == 1)
-        level, reach = level + (excess / free if free else math.copysign(reach, excess)), 2 * reach
-        if not low < level < high:
-            if math.isinf(high - low) or not low < (low + high) / 2 < high:
-                break
-            level = (low + high) / 2
-    return filled, level
-
-
-class _Anderson:
-    """Anderson acceleration: take the mix of the last few steps whose combined move is shortest."""
-
-    def __init__(self, size: int) -> None:
-        self.targets = np.zeros((_MEMORY, size * size), dtype=np.float32)
-        self.moves = np.zeros((_MEMORY, size * size), dtype=np.float32)
-        self.products = np.zeros((_MEMORY, _MEMORY))
-        self.forget()
-
-    def forget(self) -> None:
-        self.count, self.length = 0, math.inf
-        self.last: tuple[Array, Array] | None = None
-
-    def advance(self, state: Array, move: Array) -> Array:
-        target, length = state + _RELAXATION * move, _inner(move, move)
-        if self.last is not None and self.count > 0 and length > 2 * self.length:
-            plain = self.last[0]
-            self.forget()
-            return plain
-        last, self.last, self.length = self.last, (target, move), length
-        if last is None:
-            return target
-        slot, self.count = self.count % _MEMORY, self.count + 1
-        used = min(self.count, _MEMORY)
-        self.targets[slot], self.moves[slot] = (target - last[0]).ravel(), (move - last[1]).ravel()
-        moves = self.moves[:used]
-        self.products[slot, :used] = self.products[:used, slot] = np.einsum("ij,j->i", moves, self.moves[slot])
-        products = self.products[:used, :used]
-        system = products + (1e-6 * products.trace() + 1e-8 * length + 1e-300) * np.eye(used)
-        mix = np.linalg.solve(system, np.einsum("ij,j->i", moves, move.ravel().astype(np.float32)))
-        return target - np.einsum("i,ij->j", mix.astype(np.float32), self.targets[:used]).reshape(state.shape)
+def _rebalance(point: Array, primal: Array, trace: float, anchor: Anchor) -> tuple[float, Anchor]:
+    """Rescale X, in place, so that X and S move equally far in an epoch. ``anchor`` is where they last stood."""
+    slack, factor = primal - point, 1.0
+    if anchor is not None:
+        moved = [now - then for now, then in zip((primal, slack), anchor, strict=True)]
+        primal_move, slack_move = (inner(move, move) for move in moved)
+        if primal_move > 0 and slack_move > 0:
+            factor = min(max((BAL * slack_move / primal_move) ** 0.25, 0.25), 4.0)
+    primal *= factor
+    np.subtract(primal, slack, out=point)
+    return trace * factor, (primal.copy(), slack)
