@@ -1,0 +1,151 @@
+"""The steps of docs/proofs/partition.md. Matrices are in block order."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from verify.errors import require
+from verify.exact.community import against, outdone
+from verify.exact.inertia import is_definite
+from verify.exact.rational import DATA_UNITS, Frame, entries, exact, fraction, require_size, symmetric, total, value_of
+from verify.exact.separation import separates_strictly
+from verify.instance import Array
+from verify.proof.claims import Facts, Rule, Subject, read_partition
+from verify.proof.format import Step
+
+_MAX_CHANGE = 2**36
+
+
+@dataclass(frozen=True)
+class BlockSlack:
+    """A certificate's S and mu in the units of ``frame``, and the entries mu_i + mu_j - L_ij - S_ij."""
+
+    matrix: Array
+    mu: Array
+    room: Array
+    frame: Frame
+
+
+def together(subject: Subject) -> Array:
+    """Z*, as booleans."""
+    block = np.arange(subject.n) // subject.k
+    return np.asarray(block[:, None] == block)
+
+
+def without_anchors(subject: Subject, matrix: Array) -> Array:
+    """Where S Z* = 0, this part of S has all of its signs but one zero for each block."""
+    kept = np.flatnonzero(np.arange(subject.n) % subject.k)
+    return np.asarray(matrix[np.ix_(kept, kept)])
+
+
+def rival_value(subject: Subject, step: Step) -> Fraction:
+    groups = read_partition(step, "blocks", subject.n)
+    require(groups.shape == subject.groups.shape, "the rival has blocks of another size")
+    require(sorted(groups.tolist()) != sorted(subject.groups.tolist()), "the rival is the partition itself")
+    return sum((value_of(subject.instance, rows) for rows in groups), Fraction())
+
+
+def rival(subject: Subject, step: Step) -> Facts:
+    return outdone(subject, rival_value(subject, step))
+
+
+def separation(subject: Subject, step: Step) -> Facts:
+    return Facts(recovered=True) if separates_strictly(subject) else Facts(sdp_optimal=True)
+
+
+def block_slack(subject: Subject, step: Step) -> BlockSlack:
+    n, (r, k), frame = subject.n, subject.groups.shape, Frame.of(step)
+    mu, tiles = exact(step.floats("mu", (n,))), symmetric(step, "matrix", n).reshape(r, k, r, k)
+    for axis in (1, 3):
+        tiles = tiles - tiles.sum(axis=axis, keepdims=True) / k
+    matrix = tiles.reshape(n, n)
+    return BlockSlack(
+        matrix, mu, mu[:, None] + mu - frame.block(subject.instance, subject.groups.ravel()) - matrix, frame
+    )
+
+
+def dual(subject: Subject, step: Step) -> Facts:
+    slack, inside = block_slack(subject, step), together(subject)
+    require((slack.room[np.triu(inside, 1)] <= 0).all(), "S is too low inside a block")
+    require((slack.room[np.triu(~inside)] >= 0).all(), "S is too high between blocks")
+    require(is_definite(without_anchors(subject, slack.matrix)), "S is not positive definite off the blocks")
+    return Facts(recovered=True)
+
+
+def change_of(subject: Subject, step: Step) -> Array:
+    """Delta, in int64, once it is shown to keep the equalities and the signs between blocks."""
+    n = subject.n
+    above = step.integers("change", (n * (n - 1) // 2,), -_MAX_CHANGE, _MAX_CHANGE)
+    require_size(n)
+    change = np.zeros((n, n), dtype=np.int64)
+    change[np.triu_indices(n, 1)] = above
+    change = change + change.T
+    require(change.any(), "the change is zero")
+    require(not change.sum(axis=1).any(), "a row of the change does not sum to zero")
+    require((change[~together(subject)] >= 0).all(), "the change is negative between blocks")
+    return change
+
+
+def gain_of(subject: Subject, change: Array) -> fmpq:
+    """<L, Delta>."""
+    return total(DATA_UNITS.block(subject.instance, subject.groups.ravel()) * change.astype(object))
+
+
+def curvature(subject: Subject, change: Array) -> Array:
+    """G: Delta on the differences between the moving vertices and their anchors."""
+    k, seen, rows = subject.k, set(), []
+    for row in range(subject.n):
+        key = row // k, change[row].tobytes()
+        if row % k and key not in seen:
+            rows.append(row)
+        seen.add(key)
+    anchors = np.array(rows) // k * k
+    differences = change[rows] - change[anchors]
+    return exact(differences[:, rows] - differences[:, anchors])
+
+
+def direction(subject: Subject, step: Step) -> Facts:
+    change = change_of(subject, step)
+    facts = against(gain_of(subject, change))
+    require(subject.k <= 2 or is_definite(curvature(subject, change)), "G is not positive definite")
+    return facts
+
+
+def witness_of(subject: Subject, step: Step) -> Array:
+    """Z = Z* + Delta / t."""
+    scale = step.integer("scale", 1, _MAX_CHANGE)
+    return exact(change_of(subject, step) + scale * together(subject)) / scale
+
+
+def witness(subject: Subject, step: Step) -> Facts:
+    point, facts = witness_of(subject, step), against(gain_of(subject, change_of(subject, step)))
+    require(point.min() >= 0, "Z has a negative entry")
+    require(is_definite(point), "Z is not positive definite")
+    return facts
+
+
+def bound(subject: Subject, step: Step) -> Facts:
+    n, k, frame = subject.n, subject.k, Frame.of(step)
+    mu, stored = exact(step.floats("mu", (n,))), step.floats("factor", (n, None))
+    require(1 <= stored.shape[1] <= n, "the factor must have from 1 to n columns")
+    weights = frame.block(subject.instance, subject.groups.ravel())
+    factor = fmpq_mat(*stored.shape, exact(stored).ravel().tolist())
+    gram = entries(factor * factor.transpose())
+    others = (weights + gram - mu)[~np.eye(n, dtype=bool)].reshape(n, n - 1)
+    objective = total(gram.diagonal()) + total(np.sort(others)[:, n - k :]) + (k - 1) * total(mu)
+    value = fraction((objective + n * (k - 1) * frame.shift) / (2 * frame.scale))
+    whole = all((run == np.floor(run)).all() for _, _, run in subject.instance.upper_nonzeros())
+    return Facts(upper_bound=Fraction(math.floor(value)) if whole else value)
+
+
+RULES: dict[str, Rule] = {
+    "rival": rival,
+    "separation": separation,
+    "dual": dual,
+    "direction": direction,
+    "witness": witness,
+    "bound": bound,
+}

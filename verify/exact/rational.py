@@ -1,0 +1,151 @@
+"""Arrays of exact rationals, and the data as such arrays.
+
+An exact array is a NumPy array of ``flint.fmpq`` objects. Mixing one with a float raises ``TypeError``, so nothing is
+rounded by accident.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz_mat
+
+from verify.errors import InputError
+from verify.instance import Array, Instance
+from verify.limits import require_memory
+from verify.proof.format import Step, mirror
+
+MAX_ROWS = 2000
+ZERO = fmpq(0)
+ONE = fmpq(1)
+
+_BYTES_PER_ENTRY = 600
+_MAX_EXPONENT = 2200
+
+
+def require_size(rows: int, columns: int | None = None) -> None:
+    """Refuse exact work on more numbers than a square matrix of ``MAX_ROWS`` rows has."""
+    entries = rows * (rows if columns is None else columns)
+    if entries > MAX_ROWS**2:
+        raise InputError(
+            f"exact arithmetic takes matrices of up to {MAX_ROWS:,} x {MAX_ROWS:,} numbers, and this needs {entries:,}"
+        )
+    require_memory(_BYTES_PER_ENTRY * entries, "exact arithmetic on this matrix")
+
+
+def rational(number: float | int | Fraction) -> fmpq:
+    """The exact value of ``number``.
+
+    >>> rational(0.1)
+    3602879701896397/36028797018963968
+    """
+    return fmpq(*number.as_integer_ratio())
+
+
+def fraction(number: fmpq) -> Fraction:
+    return Fraction(int(number.numerator), int(number.denominator))
+
+
+def each(function: Callable[[Any], Any], array: Array) -> Array:
+    """The array of objects that ``function`` makes of the entries of ``array``."""
+    return np.fromiter(map(function, array.ravel().tolist()), object, array.size).reshape(array.shape)
+
+
+def tabulate(numbers: Array) -> tuple[Array, Array]:
+    """The distinct exact values of an array of floats or integers, and each entry's place among them."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    require_size(len(distinct), 1)
+    return each(rational, distinct), places.reshape(numbers.shape)
+
+
+def exact(numbers: Array) -> Array:
+    values, places = tabulate(numbers)
+    return np.asarray(values[places])
+
+
+def exact_sum(numbers: Array) -> fmpq:
+    values, places = tabulate(numbers)
+    return total(values * np.bincount(places.ravel()).astype(object))
+
+
+def zeros(*shape: int) -> Array:
+    return np.full(shape, ZERO, dtype=object)
+
+
+def total(array: Array) -> fmpq:
+    return sum(array.ravel().tolist(), ZERO)
+
+
+def add_to_diagonal(matrix: Array, amounts: Array | fmpq) -> None:
+    np.fill_diagonal(matrix, matrix.diagonal() + amounts)
+
+
+def integer_matrix(array: Array) -> fmpz_mat:
+    return fmpz_mat(*array.shape, array.ravel().tolist())
+
+
+def entries(matrix: fmpz_mat | fmpq_mat) -> Array:
+    return np.fromiter(matrix.entries(), object).reshape(matrix.nrows(), matrix.ncols())
+
+
+def symmetric(step: Step, name: str, size: int) -> Array:
+    """A step's symmetric matrix."""
+    step.packed(name, size)
+    require_size(size)
+    return exact(mirror(step.upper(name, size)))
+
+
+def nonzeros(instance: Instance, rows: Array) -> tuple[Array, Array]:
+    """The column and the exact weight of each nonzero in ``rows``."""
+    if instance.is_sparse:
+        part = instance.sparse[rows]
+        require_size(part.nnz, 1)
+        return part.indices, exact(part.data)
+    require_size(len(rows), instance.n)
+    part = instance.dense[rows]
+    return np.nonzero(part)[1], exact(part[part != 0])
+
+
+def weights_to(instance: Instance, rows: Array) -> Array:
+    """The total weight from each vertex to ``rows``: the paper's e_i, (4)."""
+    sums = zeros(instance.n)
+    np.add.at(sums, *nonzeros(instance, rows))
+    return sums
+
+
+def value_of(instance: Instance, rows: Array) -> Fraction:
+    """The total weight of the unordered pairs of ``rows``."""
+    weights = instance.sparse[rows][:, rows].data if instance.is_sparse else instance.block(rows, rows)
+    return fraction(exact_sum(weights) / 2)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The units of a step, in which a weight w off the diagonal reads ``w * scale - shift``."""
+
+    scale: fmpq = ONE
+    shift: fmpq = ZERO
+
+    @classmethod
+    def of(cls, step: Step) -> "Frame":
+        exponent = step.integer("exponent", -_MAX_EXPONENT, _MAX_EXPONENT)
+        return cls(fmpq(2) ** exponent, rational(step.number("shift")))
+
+    def block(self, instance: Instance, rows: Array) -> Array:
+        """L on the given rows and the same columns."""
+        require_size(len(rows))
+        values, places = tabulate(instance.block(rows, rows))
+        block: Array = (values * self.scale - self.shift)[places]
+        np.fill_diagonal(block, ZERO)
+        return block
+
+    def weights_to(self, instance: Instance, rows: Array) -> Array:
+        """Each vertex's e_i."""
+        sums = weights_to(instance, rows) * self.scale - self.shift * len(rows)
+        sums[rows] += self.shift
+        return sums
+
+
+DATA_UNITS = Frame()
