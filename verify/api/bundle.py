@@ -55,8 +55,8 @@ def _case_of(result: Any) -> Instance:
     instance: Instance = result.instance
     blocks = getattr(result, "blocks", None)
     members = None if blocks is not None else np.sort(instance.rows_of(result.community))
-    planted = instance.community if blocks is None else instance.partition
-    same = planted is not None and np.array_equal(planted, members if blocks is None else blocks)
+    planted, subject = (instance.partition, blocks) if members is None else (instance.community, members)
+    same = planted is not None and subject is not None and np.array_equal(planted, subject)
     return replace(instance, community=members, partition=blocks, model=instance.model if same else None, options={})
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from verify.instance import Instance
 from verify.report.document import Cell, Document, Fields, Paragraph, Section
 from verify.report.pages import common
 from verify.report.pages.meaning import Claim
@@ -12,19 +13,16 @@ _CHECKERS = {"float": "floating point, with every rounding error bounded", "exac
 
 
 def describe(result: CheckResult, *, brief: bool) -> Document:
-    closing = [common.data_section(result.instance, brief=brief)]
-    if not brief:
-        options = " --exact" * (result.checker == "exact") + " --recheck" * bool(result.rechecked)
-        again = common.check_command(result.instance) + options
-        closing.append(common.reproduce_section([again], "proof.npz stands for the proof's file.", result.instance))
-    if not result.valid:
-        meaning = Paragraph("A rejected proof shows nothing, either way: its claim may still be true.")
+    instance = result.instance
+    closing = [] if instance is None else _closing(result, instance, brief)
+    if not result.valid or instance is None:
+        meaning = Paragraph("A rejection shows nothing about the data, either way: the claim may still be true.")
         sections = [Section("What this does and does not prove", [meaning]), Section("Result", [Fields(_run(result))])]
-        return Document("rejected", f"The proof is not accepted: {result.reason}", "no", [*sections, *closing])
+        return Document("rejected", f"Not accepted: {result.reason}", "no", [*sections, *closing])
     size = len(result.partition[0] if result.partition else result.community or [])
     facts = (result.sdp_optimal, result.best_set, result.failure_probability)
     claim = Claim(str(result.claim), result.partition is not None, size, *facts)
-    sections = [_meaning(result, claim), _answer(result, claim, brief), _subject(result, brief)]
+    sections = [_meaning(result, claim), _answer(result, claim, brief), _subject(result, instance, brief)]
     if result.precision is not None:
         from verify.report.pages import precision
 
@@ -54,8 +52,7 @@ def _run(result: CheckResult) -> list[tuple[str, Cell]]:
     return [("Checker", _CHECKERS[result.checker]), ("Time", f"{result.seconds:.2f} s")]
 
 
-def _subject(result: CheckResult, brief: bool) -> Section:
-    instance = result.instance
+def _subject(result: CheckResult, instance: Instance, brief: bool) -> Section:
     if result.partition is None:
         labels = result.community or []
         pictures = [] if brief else [common.matrix_picture(instance, instance.rows_of(labels))]
@@ -65,3 +62,12 @@ def _subject(result: CheckResult, brief: bool) -> Section:
     rows = instance.rows_of(label for block in result.partition for label in block)
     blocks = np.argsort(rows) // len(result.partition[0])
     return common.partition_section(result.partition, common.matrix_picture(instance, blocks=blocks))
+
+
+def _closing(result: CheckResult, instance: Instance, brief: bool) -> list[Section]:
+    data = common.data_section(instance, brief=brief)
+    if brief:
+        return [data]
+    options = " --exact" * (result.checker == "exact") + " --recheck" * bool(result.rechecked)
+    again = common.check_command(instance) + options
+    return [data, common.reproduce_section([again], "proof.npz stands for the proof's file.", instance)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MOVERS = 6
 
-_DOTS = {"marker": "o", "markersize": 3.5, "markeredgewidth": 0}
+_DOTS: dict[str, Any] = {"marker": "o", "markersize": 3.5, "markeredgewidth": 0}
 
 
 def weights_picture(weights: Array, members: Array) -> Picture:
