@@ -19,6 +19,8 @@ from verify.errors import InputError
         ({"report": "folder.md"}, "it is a folder"),
         ({"proof": "data.npz"}, "it is an input"),
         ({"proof": "link.npz"}, "it is an input"),
+        ({"export": "data.npz"}, "it is an input"),
+        ({"export": "p.npz", "proof": "p.npz"}, "twice"),
         ({"bundle": "."}, "data.npz would be lost"),
         ({"bundle": "data.npz/below"}, "is not a folder"),
         ({"bundle": "folder.md", "proof": "folder.md/data.npz"}, "twice"),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from verify.budget import Progress
 from verify.errors import InputError
@@ -53,14 +53,19 @@ def progress() -> Iterator[Progress]:
 
 
 def require_outputs(
-    inputs: Iterable[Path | None], *, proof: Path | None = None, report: Path | None = None, bundle: Path | None = None
+    inputs: Iterable[Path | None],
+    *,
+    proof: Path | None = None,
+    report: Path | None = None,
+    bundle: Path | None = None,
+    export: Path | None = None,
 ) -> None:
     """Refuse, before any work, outputs that cannot be written or that would replace an input or each other."""
     if proof is not None and proof.suffix.lower() != ".npz":
         raise InputError(f"cannot write the proof {proof}: its name must end in .npz")
     if report is not None:
         report_suffix(report)
-    targets = [path for path in (proof, report) if path is not None]
+    targets = [path for path in (proof, report, export) if path is not None]
     for path in targets:
         _require_writable(path)
     if bundle is not None:
@@ -68,14 +73,14 @@ def require_outputs(
         from verify.report.folder import OutputFolder
 
         OutputFolder(bundle).require_free(*FILES)
-        for path in targets:
-            if path.resolve() in [(bundle / name).resolve() for name in FILES]:
-                raise InputError(f"cannot write {path} twice: the bundle has a file of that name")
         targets += [bundle / name for name in FILES]
-    for source in inputs:
-        for path in targets:
-            if source is not None and source.exists() and path.exists() and path.samefile(source):
-                raise InputError(f"cannot write {path}: it is an input of this command")
+    sources = [path for path in inputs if path is not None and os.access(path, os.F_OK)]
+    places = [os.path.realpath(path) for path in targets]
+    for path, place in zip(targets, places, strict=True):
+        if places.count(place) > 1:
+            raise InputError(f"cannot write {path} twice: two outputs have that name")
+        if os.access(path, os.F_OK) and any(map(path.samefile, sources)):
+            raise InputError(f"cannot write {path}: it is an input of this command")
 
 
 def _require_writable(path: Path) -> None:
@@ -88,7 +93,13 @@ def _require_writable(path: Path) -> None:
 
 
 def finish(
-    result: Result, *, as_json: bool, report: Path | None = None, proof: Path | None = None, bundle: Path | None = None
+    result: Result,
+    *,
+    as_json: bool,
+    report: Path | None = None,
+    proof: Path | None = None,
+    bundle: Path | None = None,
+    export: Path | None = None,
 ) -> NoReturn:
     """Write the files that were asked for, print the summary or the JSON object, and exit."""
     if proof is not None:
@@ -101,6 +112,8 @@ def finish(
 
         write_bundle(result, bundle)
         say(f"wrote the bundle to {bundle}")
+    if export is not None:
+        _export(result, export)
     if as_json:
         for note in getattr(result, "notes", ()):
             say(f"note: {note}")
@@ -116,6 +129,16 @@ def _save_proof(result: Result, path: Path) -> Path | None:
     proof.save(path)
     say(f"wrote the proof to {path}")
     return path
+
+
+def _export(result: Any, path: Path) -> None:
+    if result.proof is None or not getattr(result, "valid", True):
+        say(f"nothing was proved, so {path} was not written")
+        return
+    from verify.api.export import export
+
+    export(result.instance, result.proof, path)
+    say(f"exported the proof's matrices to {path}")
 
 
 def _as_typed(result: Result, proof: Path | None) -> Section | None:

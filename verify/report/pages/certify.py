@@ -11,6 +11,21 @@ from verify.results.certify import Bracket, CertifyResult, Construction
 from verify.results.common import Condition
 
 
+_METHODS = {
+    "separation": "entry separation: no other pair outweighs a pair inside",
+    "swap": "a swap: exchanging one member for an outsider loses no weight",
+    "heaviest-pair": "another pair that weighs at least as much",
+    "rival-set": "another set that weighs at least as much",
+    "theorem1": "Theorem 1's dual certificate",
+    "clipped-certificate": "a dual certificate that clips the light entries",
+    "theorem2": "Theorem 2's perturbation, which improves on it",
+    "margin-search": "the margin search",
+    "lemma3": "Lemma 3's matrix, which improves on it",
+    "lemma4": "Lemma 4's matrix, which improves on it",
+    "theorem7": "Theorem 7's matrix, which improves on it",
+}
+
+
 def describe(result: CertifyResult, *, brief: bool) -> Document:
     """The brief page never asks for ``result.anatomy``, which costs an eigendecomposition."""
     facts = (result.sdp_optimal, result.best_set, result.failure_probability)
@@ -41,7 +56,8 @@ def _meaning(result: CertifyResult, claim: Claim) -> Section:
 def _answer(result: CertifyResult, claim: Claim, brief: bool) -> Section:
     assurance, *facts = claim.facts()
     settled = claim.name != "undecided"
-    items: list[tuple[str, Cell]] = [("Settled by", result.method), assurance] if settled else [("Why", result.method)]
+    method = _METHODS.get(result.method, result.method)
+    items: list[tuple[str, Cell]] = [("Settled by", method), assurance] if settled else [("Why", result.method)]
     items += [] if brief else facts
     items.append(("Weight inside", number(result.value, 10)))
     if result.upper_bound is not None:
