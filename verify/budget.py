@@ -20,6 +20,7 @@ class Budget:
     max_steps: float = math.inf
     progress: Progress | None = None
     steps: int = field(default=0, init=False)
+    exhausted: bool = field(default=False, init=False)
     started: float = field(default_factory=time.perf_counter, init=False)
 
     def __post_init__(self) -> None:
@@ -35,8 +36,10 @@ class Budget:
         return self.time_limit - self.elapsed
 
     def allows(self, seconds: float = 0.0) -> bool:
-        """Whether there is room for one more step that takes about ``seconds``."""
-        return self.steps < self.max_steps and self.remaining > seconds
+        """Whether there is room for one more step that takes about ``seconds``. A refusal is remembered."""
+        room = self.steps < self.max_steps and self.remaining > seconds
+        self.exhausted |= not room
+        return room
 
     def step(self, message: str) -> None:
         """Count a step, and say where the search stands."""

@@ -18,3 +18,6 @@ Bundle = Annotated[Path | None, Option(metavar="DIR", help="Write the matrix, la
 Json = Annotated[bool, Option("--json", help="Print one JSON object in place of the summary.")]
 TimeLimit = Annotated[float, Option(metavar="SECONDS", help="Stop then, with the best answer that is proved.")]
 Digits = Annotated[int | None, Option(metavar="D", help="Also give the proof's residuals and eigenvalues to D digits.")]
+Export = Annotated[
+    Path | None, Option(metavar="OUT", help="Write the certificate or witness in the form inspect reads.")
+]

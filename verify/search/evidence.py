@@ -46,7 +46,9 @@ class Evidence:
     @property
     def method(self) -> str:
         """The method that first settled the verdict."""
-        settling = (name for _, facts, name in self.accepted if combine([facts], self.subject.value).recovered is not None)
+        settling = (
+            name for _, facts, name in self.accepted if combine([facts], self.subject.value).recovered is not None
+        )
         return next(settling, "none")
 
     @property

@@ -25,7 +25,9 @@ METHOD = "margin-search"
 
 _RELAXATION = 1.6
 _EPOCH = 8
-BAL = 1
+# A larger X finds a direction sooner, and a smaller one a certificate. The first steps lean to the likelier side.
+_LEANING_STEPS = 10
+_LEAN_TO_DIRECTION, _LEAN_TO_CERTIFICATE = 6.0, 0.5
 _ESTIMATED_STEPS = 24
 # float32 gives way to float64 once the bracket is this narrow, as a share of the size of S.
 _SINGLE_PRECISION = 2e-4
@@ -113,7 +115,7 @@ class MarginSearch:
         least, doubt = least_eigenvalue(matrix, accurate=self._accurate)
         shift, trace = max(-least, direction.least_shift), float(matrix.trace(dtype=np.float64))
         value = direction.value + shift * slope
-        if value < 0 and self.evidence.facts.sdp_optimal is None:
+        if value < 0 and not self.evidence.settled:
             # Spend most of the gain on a wider shift, which leaves room for the estimate's error and for rounding.
             room = min(-0.95 * value / slope, abs(trace) + abs(shift)) if slope > 0 else abs(trace) + abs(shift) + 1
             definite = looks_definite(add_to_diagonal(matrix.copy(), shift + room))
@@ -131,20 +133,34 @@ class MarginSearch:
         low, high = (in_data_units(self.polyhedron.frame, end) for end in sorted((self.low, self.high)))
         self.evidence.history.append((low, high))
 
+    def describe(self) -> str:
+        """Where the search stands, for a progress line."""
+        low, high = self.evidence.history[-1] if self.evidence.history else (None, None)
+        if low is None or high is None:
+            return "trying the certificates in closed form"
+        return f"step {self.steps}: the margin is between {low:.4g} and {high:.4g}"
+
     def iterate(self, point: Array, trace: float) -> Iterator[None]:
         """Split from ``point``, an estimate of X - S, which is overwritten. Yields after each eigendecomposition."""
-        anchor = None
+        first_trace, factor, anchor = trace, 1.0, None
         while True:
             self.size = math.sqrt(inner(point, point) / len(point)) or self.size
             if self.width < _SINGLE_PRECISION:
                 point = point.astype(np.float64, copy=False)
             primal = project_psd(self.polyhedron.deflate(point, -self.size * len(point) ** 0.5 - trace), trace)
-            if self.steps % _EPOCH == _EPOCH - 1:
-                trace, anchor = _rebalance(point, primal, trace, anchor)
+            if self.steps > _LEANING_STEPS and self.steps % _EPOCH == 0:
+                factor, anchor = _balance(primal, primal - point, anchor)
+            if factor != 1:
+                point += (factor - 1) * primal
+                primal *= factor
+                trace, factor = trace * factor, 1.0
             normal = 2 * primal
             normal -= point
             slack = self.polyhedron.project(normal)
             normal -= slack
+            if self.steps < _LEANING_STEPS:
+                lean = _LEAN_TO_DIRECTION if inner(slack, primal) < 0 else _LEAN_TO_CERTIFICATE
+                factor = math.sqrt(lean * first_trace / trace)
             primal -= normal
             primal *= _RELAXATION
             point -= primal
@@ -162,14 +178,12 @@ class MarginSearch:
 Anchor = tuple[Array, Array] | None
 
 
-def _rebalance(point: Array, primal: Array, trace: float, anchor: Anchor) -> tuple[float, Anchor]:
-    """Rescale X, in place, so that X and S move equally far in an epoch. ``anchor`` is where they last stood."""
-    slack, factor = primal - point, 1.0
+def _balance(primal: Array, slack: Array, anchor: Anchor) -> tuple[float, Anchor]:
+    """A factor for X that brings X and S closer to moving equally far, and where they stand once it is applied."""
+    factor = 1.0
     if anchor is not None:
-        moved = [now - then for now, then in zip((primal, slack), anchor, strict=True)]
-        primal_move, slack_move = (inner(move, move) for move in moved)
+        moves = (now - then for now, then in zip((primal, slack), anchor, strict=True))
+        primal_move, slack_move = (inner(move, move) for move in moves)
         if primal_move > 0 and slack_move > 0:
-            factor = min(max((BAL * slack_move / primal_move) ** 0.25, 0.25), 4.0)
-    primal *= factor
-    np.subtract(primal, slack, out=point)
-    return trace * factor, (primal.copy(), slack)
+            factor = min(max((slack_move / primal_move) ** 0.25, 0.25), 4.0)
+    return factor, (primal * factor, slack)

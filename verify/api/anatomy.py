@@ -1,0 +1,80 @@
+"""What a proof about one community looks like: the figures behind a report's pictures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from verify.proof.arithmetic.frame import Frame
+from verify.proof.claims import Subject
+from verify.proof.community.direction import read_direction
+from verify.proof.community.dual import dual_slack
+from verify.proof.community.witness import read_witness
+from verify.proof.format import Step, mirror
+from verify.results.certify import Anatomy
+
+_MAX_SPECTRUM = 5000
+
+
+def dissect(subject: Subject, steps: Sequence[Step]) -> Anatomy:
+    """The anatomy of the last step that has one. The steps have passed the checker."""
+    for step in reversed(steps):
+        if step.kind in _PARTS and (subject.n <= _MAX_SPECTRUM or step.kind != "community.dual"):
+            return _PARTS[step.kind](subject, step)
+    return Anatomy()
+
+
+def _of_dual(subject: Subject, step: Step) -> Anatomy:
+    slack, exponent = mirror(dual_slack(subject, step)[0]), Frame.of(subject.instance, step).exponent
+    with np.errstate(over="ignore"):
+        spectrum = np.ldexp(eigvalsh(slack), -exponent)
+        kernel = np.ldexp(np.abs(slack[: subject.k].sum(axis=0)).max(), -exponent)
+    residuals = (
+        ("largest entry of |S xi|, (36)", float(kernel)),
+        ("least eigenvalue of S", float(spectrum[0])),
+        ("second eigenvalue of S, (39)", float(spectrum[1])),
+    )
+    return Anatomy(spectrum, residuals=residuals)
+
+
+def _of_direction(subject: Subject, step: Step) -> Anatomy:
+    insiders, outsiders, upper = read_direction(subject, step)
+    shares, split = upper.diagonal() / upper.trace(), len(insiders)
+    movement = np.zeros(subject.n)
+    movement[insiders], movement[outsiders] = -shares[:split], shares[split:]
+    # Whatever else the outsiders gain comes from the weakest insider, as in Theorem 2.
+    weights = Frame.of(subject.instance, step).weights_to(subject.members).low
+    movement[subject.members[weights[subject.members].argmin()]] -= max(movement.sum(), 0)
+    residuals = (("least eigenvalue of the direction X, at trace 1", eigvalsh(upper, lower=False)[0] / upper.trace()),)
+    return Anatomy(movement=movement, residuals=residuals)
+
+
+def _of_witness(subject: Subject, step: Step) -> Anatomy:
+    support, upper, (a, b, c) = read_witness(subject, step)
+    point = float(a) * mirror(upper) + float(b) * np.eye(len(support)) + float(c)
+    movement = np.zeros(subject.n)
+    movement[support] = point.diagonal()
+    movement[subject.members] -= 1
+    residuals = (
+        ("tr Z - K", float(point.trace()) - subject.k),
+        ("<J, Z> - K^2", float(point.sum()) - subject.k**2),
+        ("least entry of Z", float(point.min())),
+        ("largest diagonal entry of Z", float(point.diagonal().max())),
+        ("least eigenvalue of Z on its support", float(eigvalsh(point)[0])),
+    )
+    return Anatomy(movement=movement, residuals=residuals)
+
+
+def _of_rival(subject: Subject, step: Step) -> Anatomy:
+    movement = np.zeros(subject.n)
+    movement[step.vertices("rows", subject.n)] = 1
+    movement[subject.members] -= 1
+    return Anatomy(movement=movement)
+
+
+_PARTS = {
+    "community.dual": _of_dual,
+    "community.direction": _of_direction,
+    "community.witness": _of_witness,
+    "community.rival": _of_rival,
+}

@@ -1,0 +1,59 @@
+"""``certify`` for one community, given or found."""
+
+from functools import partial
+
+from verify.api.anatomy import dissect
+from verify.api.diagnostics import diagnose
+from verify.api.verdict import proved_fields
+from verify.budget import Budget
+from verify.instance import Array, Instance
+from verify.proof.checker import subject_of
+from verify.results.certify import CertifyResult
+from verify.search.evidence import Evidence
+from verify.search.finders import find_community
+from verify.search.recovery import search_recovery
+from verify.search.recovery.rounding import heavier_set
+
+
+def certify_community(
+    instance: Instance,
+    *,
+    members: Array | None,
+    k: int,
+    budget: Budget,
+    margin_tol: float | None,
+    construction: str | None,
+) -> CertifyResult:
+    found_by, attempt, unsettled = None, None, None
+    if members is None:
+        budget.report("looking for the community")
+        members, found_by = find_community(instance, k)
+    evidence = Evidence(subject_of(instance, members[None, :]))
+    try:
+        if construction is not None:
+            from verify.api import constructions
+
+            attempt, steps = constructions.attempt(construction, evidence.subject, budget)
+            for step in steps:
+                evidence.offer(step, construction)
+            unsettled = f"{construction} does not settle it"
+        else:
+            search_recovery(evidence, budget, margin_tol)
+            while found_by is not None and (heavier := heavier_set(evidence, budget)) is not None:
+                replacement = Evidence(subject_of(instance, heavier[0][None, :]))
+                evidence, found_by = replacement, heavier[1]
+                search_recovery(evidence, budget, margin_tol)
+    except KeyboardInterrupt:
+        unsettled = "interrupted"
+    if unsettled is None:
+        unsettled = "the limit was reached" if budget.exhausted else "the margin could not be told from zero"
+    subject = evidence.subject
+    return CertifyResult(
+        **proved_fields(evidence, unsettled, community=subject.members),
+        seconds=budget.elapsed,
+        members=subject.members,
+        found_by=found_by,
+        construction=attempt,
+        diagnose=partial(diagnose, subject, evidence.facts, evidence.history),
+        dissect=partial(dissect, subject, evidence.steps),
+    )

@@ -1,0 +1,33 @@
+"""From the checker's facts to the fields of a result. This is the only place where a verdict is made."""
+
+from typing import Any
+
+from verify.instance import Array
+from verify.proof.claims import float_nearest
+from verify.proof.format import Proof
+from verify.results.common import Verdict
+from verify.search.evidence import Evidence
+
+_VERDICTS = {True: Verdict.RECOVERED, False: Verdict.NOT_RECOVERED, None: Verdict.UNDECIDED}
+
+
+def proved_fields(evidence: Evidence, unsettled: str, **subject: Array) -> dict[str, Any]:
+    """The arguments of ``CertifyResult`` that follow from ``evidence`` about ``community=`` or ``partition=``.
+
+    ``unsettled`` says why, if there is no verdict. The proof then holds whatever weaker claim was established.
+    """
+    facts, instance = evidence.facts, evidence.subject.instance
+    verdict = _VERDICTS[facts.recovered]
+    claim = next((claim for claim in (verdict, "optimal", "bounded") if facts.supports(claim)), None)
+    return {
+        "verdict": verdict,
+        "sdp_optimal": facts.sdp_optimal,
+        "best_set": facts.best_set,
+        "failure_probability": facts.failure_probability,
+        "k": evidence.subject.k,
+        "value": float_nearest(evidence.subject.value),
+        "method": unsettled if facts.recovered is None else evidence.method,
+        "history": evidence.history,
+        "instance": instance,
+        "proof": None if claim is None else Proof.about(instance, claim, evidence.steps, **subject),
+    }

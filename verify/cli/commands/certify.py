@@ -1,0 +1,75 @@
+"""``hcverify certify``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from verify.budget import DEFAULT_TIME_LIMIT
+from verify.cli import options
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.results.certify import CertifyResult
+
+
+def run(
+    data: Annotated[
+        list[Path], Argument(metavar="DATA...", help="A matrix, a graph or a case; or several, or a folder.")
+    ],
+    community: options.Community = None,
+    k: Annotated[int | None, Option("--k", metavar="K", help="Find a community of K vertices first.")] = None,
+    partition: Annotated[Path | None, Option(metavar="FILE", help="A file with 'label block' on each line.")] = None,
+    blocks: Annotated[int | None, Option(metavar="R", help="Find a partition into R equal blocks first.")] = None,
+    proof: options.ProofOut = None,
+    report: options.Report = None,
+    bundle: options.Bundle = None,
+    export: options.Export = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write each file's report and proof, and an index.")] = None,
+    as_json: options.Json = False,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+    margin_tol: Annotated[
+        float | None, Option(metavar="TOL", help="Go on until the margin is known this closely.")
+    ] = None,
+    construction: Annotated[
+        str | None, Option(metavar="NAME", help="Try only theorem1, theorem2, lemma3, lemma4 or theorem7.")
+    ] = None,
+    digits: options.Digits = None,
+    cross_check: Annotated[
+        str | None, Option(metavar="SOLVER", help="Also solve the relaxation with auto, scs, clarabel or mosek.")
+    ] = None,
+    format: options.Format = None,
+    weight: options.Weight = None,
+    symmetrize: options.Symmetrize = None,
+) -> None:
+    """Prove whether the SDP relaxation recovers a community or a partition."""
+    from verify.api.certify import certify
+    from verify.cli.output import finish, progress, require_outputs
+
+    def certify_one(path: Path) -> "CertifyResult":
+        with progress() as show:
+            return certify(
+                path,
+                community,
+                k=k,
+                partition=partition,
+                blocks=blocks,
+                time_limit=time_limit,
+                margin_tol=margin_tol,
+                construction=construction,
+                digits=digits,
+                cross_check=cross_check,
+                progress=show,
+                format=format,
+                weight=weight,
+                symmetrize=symmetrize,
+            )
+
+    if len(data) > 1 or data[0].is_dir() or out is not None:
+        from verify.cli.batch import run_batch
+
+        if any(path is not None for path in (proof, report, bundle, export)):
+            raise InputError("for several files, --out DIR takes the place of --proof, --report, --bundle and --export")
+        run_batch(data, certify_one, out=out, as_json=as_json)
+    require_outputs([*data, community, partition], proof=proof, report=report, bundle=bundle, export=export)
+    finish(certify_one(data[0]), as_json=as_json, report=report, proof=proof, bundle=bundle, export=export)

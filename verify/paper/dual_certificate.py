@@ -1,0 +1,97 @@
+"""Lemma 1's KKT conditions, Theorem 1's dual certificate, and its condition (5). These are floats, not proofs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from verify.instance import Array, complement
+
+
+@dataclass(frozen=True)
+class DualCertificate:
+    """Lemma 1's multipliers, in the data's row order, and S = D - B - L + eta I + lambda J."""
+
+    lam: float
+    eta: float
+    D: Array
+    B: Array
+    S: Array
+
+
+def dual_certificate(matrix: Array, members: Array, lam: float, B: Array) -> DualCertificate:
+    """Complete lambda and B by (41), with the largest eta that keeps D nonnegative."""
+    inside = matrix[np.ix_(members, members)].sum(axis=1)
+    eta, diagonal = float(inside.min()) - lam * len(members), np.zeros(len(matrix))
+    diagonal[members] = inside - inside.min()
+    return DualCertificate(lam, eta, np.diag(diagonal), B, np.diag(diagonal + eta) - B - matrix + lam)
+
+
+def theorem1_certificate(matrix: Array, members: Array, beta: float | None = None) -> DualCertificate:
+    """The certificate in Theorem 1's proof. Without ``beta``, the mean outside the community stands in for it.
+
+    >>> triangle_and_vertex = np.pad(1 - np.eye(3), (0, 1))
+    >>> eigvalsh(theorem1_certificate(triangle_and_vertex, np.arange(3)).S).round(9) + 0
+    array([0., 2., 3., 3.])
+    """
+    k, outsiders = len(members), complement(members, len(matrix))
+    weights = matrix[members].sum(axis=0)
+    beta = sample_means(matrix, members)[1] if beta is None else beta
+    lam = max(float(weights[outsiders].max(initial=-np.inf)) / k, beta)
+    half = np.zeros_like(matrix)
+    half[np.ix_(members, outsiders)] = lam - weights[outsiders] / k
+    return dual_certificate(matrix, members, lam, half + half.T)
+
+
+def kkt_residuals(certificate: DualCertificate, members: Array) -> dict[str, float]:
+    """How closely Lemma 1's conditions hold. The first three should be zero, and the others at least zero."""
+    D, B, S = certificate.D, certificate.B, certificate.S
+    least = eigvalsh(S, subset_by_index=(0, 1))
+    return {
+        "largest entry of |S xi|, (36)": float(np.abs(S[members].sum(axis=0)).max()),
+        "largest |d_i| outside the community, (37)": float(np.abs(np.delete(D.diagonal(), members)).max(initial=0)),
+        "largest |B_ij| inside the community, (38)": float(np.abs(B[np.ix_(members, members)]).max()),
+        "least d_i": float(D.diagonal().min()),
+        "least entry of B": float(B.min()),
+        "least eigenvalue of S": float(least[0]),
+        "second eigenvalue of S, (39)": float(least[1]),
+    }
+
+
+def sample_means(matrix: Array, members: Array) -> tuple[float, float]:
+    """The mean weight of a pair inside the community and of any other pair: the data's own alpha and beta."""
+    n, k = matrix.shape[0], len(members)
+    inside = float(matrix[members][:, members].sum())
+    return inside / max(1, k * (k - 1)), (float(matrix.sum()) - inside) / max(1, n * (n - 1) - k * (k - 1))
+
+
+def noise_operator(
+    times: Callable[[Array], Array], members: Array, alpha: float, beta: float
+) -> Callable[[Array], Array]:
+    """Multiplication by L - E[L], given that by L. E[L] is alpha inside the community and beta elsewhere, off its diagonal."""
+
+    def apply(vector: Array) -> Array:
+        product = times(vector) - beta * (vector.sum() - vector)
+        product[members] -= (alpha - beta) * (vector[members].sum() - vector[members])
+        return np.asarray(product)
+
+    return apply
+
+
+def condition5(weights: Array, members: Array, beta: float, noise_norm: float) -> tuple[float, float]:
+    """Both sides of (5), from the e_i and ||L - E[L]||. If alpha >= beta, their difference is at most the margin."""
+    strongest = float(np.delete(weights, members).max(initial=-np.inf))
+    return float(weights[members].min()) - max(strongest, len(members) * beta), noise_norm - beta
+
+
+def sufficient_condition(
+    matrix: Array, members: Array, alpha: float | None = None, beta: float | None = None
+) -> tuple[float, float]:
+    """Both sides of (5) for a dense matrix. Where alpha >= beta and the left is greater, Theorem 1 gives recovery."""
+    means = sample_means(matrix, members)
+    alpha, beta = means[0] if alpha is None else alpha, means[1] if beta is None else beta
+    noise = matrix - beta
+    noise[np.ix_(members, members)] -= alpha - beta
+    np.fill_diagonal(noise, 0)
+    return condition5(matrix[members].sum(axis=0), members, beta, float(np.abs(eigvalsh(noise)).max()))
