@@ -10,7 +10,6 @@ from verify.report.text import command, number, number_above
 from verify.results.certify import Bracket, CertifyResult, Construction
 from verify.results.common import Condition
 
-
 _METHODS = {
     "separation": "entry separation: no other pair outweighs a pair inside",
     "swap": "a swap: exchanging one member for an outsider loses no weight",
@@ -24,6 +23,16 @@ _METHODS = {
     "lemma4": "Lemma 4's matrix, which improves on it",
     "theorem7": "Theorem 7's matrix, which improves on it",
 }
+_ABOUT_MARGIN = (
+    "Finding the heaviest set is hard in general. The relaxation is an easier problem that also allows fractional"
+    " solutions. The margin is the least eigenvalue of the best dual certificate, its built-in zeros aside: above 0"
+    " means recovered, and below 0 not recovered. The width of its bounds is no measure of strength."
+)
+_ABOUT_CONDITIONS = (
+    "Numbers refer to Hajek, Wu and Xu, Semidefinite Programs for Exact Recovery of a Hidden Community. A sufficient"
+    " condition that fails, or a necessary one that holds, decides nothing. Only an outcome marked proved rests on the"
+    " checker, and the figures on both sides are estimates."
+)
 
 
 def describe(result: CertifyResult, *, brief: bool) -> Document:
@@ -35,10 +44,10 @@ def describe(result: CertifyResult, *, brief: bool) -> Document:
         sections.append(_construction(result.construction))
     sections.append(_subject(result, brief))
     if not brief:
-        sections.append(_pictures(result))
+        sections += [_pictures(result), _movement(result)]
     sections.append(_conditions(result.conditions, brief))
     if not brief:
-        sections += [_movement(result), _residuals(result)]
+        sections.append(_residuals(result))
     sections += [*_second_opinions(result), common.data_section(result.instance, brief=brief)]
     if not brief:
         sections.append(reproduce(result))
@@ -62,19 +71,17 @@ def _answer(result: CertifyResult, claim: Claim, brief: bool) -> Section:
     items.append(("Weight inside", number(result.value, 10)))
     if result.upper_bound is not None:
         items.append(("Best possible", f"at most {number_above(result.upper_bound)}"))
-    items += [("Margin", _margin(result.margin)), ("Time", f"{result.seconds:.2f} s")]
-    about_margin = Paragraph(
-        "The margin is the least eigenvalue that the best dual certificate can have, its built-in zeros aside. Above 0"
-        " means recovered, and below 0 not recovered. The width of its bounds is no measure of strength."
-    )
-    return Section("Result", [Fields(items)] if brief else [Fields(items), about_margin])
+    items += [("Margin", _margin(result.margin)), ("Time", f"{result.seconds:.3f} s")]
+    return Section("Result", [Fields(items)] if brief else [Fields(items), Paragraph(_ABOUT_MARGIN)])
 
 
 def _margin(margin: Bracket) -> str:
     low, high = (None if bound is None else number(bound, 4) for bound in margin)
     if low is None or high is None:
-        return f"at least {low} (estimate)" if low else f"at most {high} (estimate)" if high else "unknown"
-    return f"{low} (estimate)" if low == high else f"between {low} and {high} (estimates)"
+        bounds = f"at least {low}" if low else f"at most {high}" if high else None
+    else:
+        bounds = low if low == high else f"between {low} and {high}"
+    return "unknown" if bounds is None else f"{bounds} (estimated; above 0 means recovered)"
 
 
 def _construction(construction: Construction) -> Section:
@@ -100,7 +107,7 @@ def _subject(result: CertifyResult, brief: bool) -> Section:
 def _conditions(conditions: list[Condition], brief: bool) -> Section:
     def outcome(condition: Condition) -> str:
         if condition.holds is None:
-            return "not known"
+            return f"not known: {condition.note}" if brief and condition.note else "not known"
         return f"{'holds' if condition.holds else 'fails'} ({'proved' if condition.proved else 'estimated'})"
 
     title = "The paper's conditions"
@@ -109,13 +116,15 @@ def _conditions(conditions: list[Condition], brief: bool) -> Section:
     if brief:
         rows = [(row.name, row.left, row.relation, row.right, outcome(row)) for row in conditions]
         return Section(title, [Table(("Condition", "Left", "", "Right", "Outcome"), rows)])
+    statements = [f"{row.statement} ({row.note})" if row.note else row.statement for row in conditions]
     table = Table(
         ("Condition", "Inequality", "Left", "Needs", "Right", "Outcome"),
-        [(row.name, row.statement, row.left, row.relation, row.right, outcome(row)) for row in conditions],
+        [
+            (row.name, statement, row.left, row.relation, row.right, outcome(row))
+            for row, statement in zip(conditions, statements, strict=True)
+        ],
     )
-    notes = [Paragraph(f"{row.name}: {row.note}") for row in conditions if row.note]
-    legend = "Only an outcome marked proved has passed the checker. The figures on both sides are estimates."
-    return Section(title, [table, Paragraph(legend), *notes])
+    return Section(title, [table, Paragraph(_ABOUT_CONDITIONS)])
 
 
 def _pictures(result: CertifyResult) -> Section:

@@ -49,7 +49,7 @@ def _answer(result: CheckResult, claim: Claim, brief: bool) -> Section:
 
 
 def _run(result: CheckResult) -> list[tuple[str, Cell]]:
-    return [("Checker", _CHECKERS[result.checker]), ("Time", f"{result.seconds:.2f} s")]
+    return [("Checker", _CHECKERS[result.checker]), ("Time", f"{result.seconds:.3f} s")]
 
 
 def _subject(result: CheckResult, instance: Instance, brief: bool) -> Section:
