@@ -72,7 +72,7 @@ def check(
 
 
 def _read(data: Any, proof: Proof, reading: dict[str, str | None]) -> Instance:
-    """Read the data with the user's options. If that is not the proof's data, add the options that the proof records."""
+    """Read the data with the user's options. If that is not the proof's data, add those that the proof records."""
     given = {name: value for name, value in reading.items() if value is not None}
     recorded = {name: proof.options[name] for name in _READING_OPTIONS if name in proof.options}
     if recorded.keys() <= given.keys():

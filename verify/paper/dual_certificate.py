@@ -69,7 +69,7 @@ def sample_means(matrix: Array, members: Array) -> tuple[float, float]:
 def noise_operator(
     times: Callable[[Array], Array], members: Array, alpha: float, beta: float
 ) -> Callable[[Array], Array]:
-    """Multiplication by L - E[L], given that by L. E[L] is alpha inside the community and beta elsewhere, off its diagonal."""
+    """Multiplication by L - E[L], given that by L. Off its diagonal, E[L] is alpha inside and beta elsewhere."""
 
     def apply(vector: Array) -> Array:
         product = times(vector) - beta * (vector.sum() - vector)

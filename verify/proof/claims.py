@@ -111,7 +111,7 @@ def combine(found: Iterable[Facts], value: Fraction) -> Facts:
 
 def float_nearest(number: Fraction | int) -> float:
     """The float nearest to ``number``; an infinity past the largest."""
-    if abs(number) > sys.float_info.max:
+    if not -sys.float_info.max <= number <= sys.float_info.max:
         return math.inf if number > 0 else -math.inf
     return float(number)
 

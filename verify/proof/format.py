@@ -153,7 +153,7 @@ class Proof:
             index, _, name = key.rpartition(".")
             require(index in steps or key in ("community", "partition"), f"the array {key!r} belongs to no step")
             steps.get(index, subject).arrays[name] = array
-        fields = {key: header[key] for key in _HEADER_TYPES} | {"steps": tuple(steps.values())}
+        fields: dict[str, Any] = {key: header[key] for key in _HEADER_TYPES} | {"steps": tuple(steps.values())}
         return cls(subject=subject, **fields)
 
 

@@ -79,7 +79,7 @@ class MarginSearch:
         self.polyhedron, self.evidence, self.tolerance = polyhedron, evidence, tolerance
         self.low, self.high = -math.inf, math.inf
         self.size = 1.0
-        self.steps = 0
+        self.steps = self.rejections = 0
 
     @property
     def width(self) -> float:
@@ -104,7 +104,7 @@ class MarginSearch:
         least, doubt = least_eigenvalue(deflated, accurate=self._accurate)
         if least > 0 and self.evidence.facts.recovered is None and looks_definite(deflated):
             del deflated
-            if self.evidence.offer(self.polyhedron.certificate(slack), method):
+            if self._offer(self.polyhedron.certificate(slack), method):
                 doubt = min(doubt, least / 2)
         self._narrow(low=least - doubt)
 
@@ -119,11 +119,16 @@ class MarginSearch:
             # Spend most of the gain on a wider shift, which leaves room for the estimate's error and for rounding.
             room = min(-0.95 * value / slope, abs(trace) + abs(shift)) if slope > 0 else abs(trace) + abs(shift) + 1
             definite = looks_definite(add_to_diagonal(matrix.copy(), shift + room))
-            if definite and self.evidence.offer(self.polyhedron.refutation(direction, shift + room), method):
+            if definite and self._offer(self.polyhedron.refutation(direction, shift + room), method):
                 doubt = min(doubt, room)
         trace += (shift + doubt) * len(matrix)
         if trace > 0:
             self._narrow(high=(value + doubt * slope) / trace)
+
+    def _offer(self, step: Step, method: str) -> bool:
+        accepted = self.evidence.offer(step, method)
+        self.rejections += not accepted
+        return accepted
 
     def _narrow(self, low: float = -math.inf, high: float = math.inf) -> None:
         self.low, self.high = max(self.low, low), min(self.high, high)
@@ -145,7 +150,7 @@ class MarginSearch:
         first_trace, factor, anchor = trace, 1.0, None
         while True:
             self.size = math.sqrt(inner(point, point) / len(point)) or self.size
-            if self.width < _SINGLE_PRECISION:
+            if self.width < _SINGLE_PRECISION or self.rejections > 2:
                 point = point.astype(np.float64, copy=False)
             primal = project_psd(self.polyhedron.deflate(point, -self.size * len(point) ** 0.5 - trace), trace)
             if self.steps > _LEANING_STEPS and self.steps % _EPOCH == 0:

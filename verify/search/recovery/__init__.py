@@ -23,6 +23,8 @@ _MAX_STEPS = 4000
 # Once the verdict is proved, this many steps may go to telling a tie from a loss.
 _TIE_STEPS = 80
 _ZERO_WIDTH = 1e-11
+_MAX_REJECTIONS = 12
+_NO_CLIPPING = 2.0**60
 
 
 def search_recovery(evidence: Evidence, budget: Budget, margin_tol: float | None = None) -> None:
@@ -43,15 +45,19 @@ def search_recovery(evidence: Evidence, budget: Budget, margin_tol: float | None
 
 
 def _search_margin(evidence: Evidence, frame: Frame, budget: Budget, margin_tol: float | None) -> None:
-    # Clipping keeps the margin's sign, but not its size.
-    polyhedron = CommunityPolyhedron(evidence.subject, frame, limit=None if margin_tol is None else 2.0**60)
-    _run(MarginSearch(polyhedron, evidence, margin_tol), polyhedron, budget)
+    # Clipping outliers changes the margin's size, and now and then its sign, which the checker then notices.
+    for limit in (None, _NO_CLIPPING) if margin_tol is None else (_NO_CLIPPING,):
+        polyhedron = CommunityPolyhedron(evidence.subject, frame, limit)
+        search = MarginSearch(polyhedron, evidence, margin_tol)
+        _run(search, polyhedron, budget)
+        if evidence.settled or search.rejections < _MAX_REJECTIONS:
+            return
 
 
 def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget) -> None:
     evidence = search.evidence
     for cost in margin_steps(search, polyhedron):
-        stalled = not search.width > _ZERO_WIDTH or search.steps >= _MAX_STEPS
+        stalled = not search.width > _ZERO_WIDTH or search.steps >= _MAX_STEPS or search.rejections >= _MAX_REJECTIONS
         if evidence.facts.recovered is None and (stalled or search.steps in _RIVAL_STEPS):
             try_rivals(evidence, polyhedron.latest_direction)
         only_tie_is_open = evidence.facts.recovered is not None and search.tolerance is None

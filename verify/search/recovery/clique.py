@@ -1,7 +1,7 @@
 """A community whose pairs all have the greatest weight, such as a clique in a graph.
 
-It is always an optimum of (3), with S = 0, so its margin is never negative and only uniqueness is open. The other optima
-live on the pairs of that greatest weight, the edges. Magnifying the polyhedron at S = 0 gives a margin that has a sign:
+It is always an optimum of (3), with S = 0, so its margin is never negative and only uniqueness is open. The other
+optima live on the pairs of that weight, the edges. Magnifying the polyhedron at S = 0 gives a margin that has a sign:
 edges weigh 0, other pairs weigh far less, and lambda is -1.
 """
 
@@ -40,7 +40,7 @@ class CliquePolyhedron(CommunityPolyhedron):
 
     def __init__(self, subject: Subject, frame: Frame, limit: float) -> None:
         super().__init__(subject, frame, limit)
-        self.lam = self.least_lam = -1.0
+        self.lam = self.least_lam = self.most_lam = -1.0
 
     def project(self, target: Array) -> Array:
         return self.project_at_lam(target)
@@ -51,7 +51,7 @@ class CliquePolyhedron(CommunityPolyhedron):
         return direction
 
     def refutation(self, direction: Direction, shift: float) -> Step:
-        """Move from Z* along the direction. That raises <J, Z> above K^2, and the checker mixes in I to lower it again."""
+        """Move from Z* along the direction. That raises <J, Z> above K^2, and the checker mixes in I to lower it."""
         k, edges = self.k, self.data(direction.matrix.dtype) == 0
         matrix = add_to_diagonal(direction.matrix.astype(np.float64), shift)
         matrix /= matrix.trace()

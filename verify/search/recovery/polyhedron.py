@@ -38,7 +38,7 @@ class CommunityPolyhedron(Polyhedron):
         self.diagonal = np.r_[self.weights[:k], np.full(self.n - k, self.weights[:k].min())]
         # The checker needs lambda K >= e_max in spite of rounding.
         self.least_lam = self.weights[k:].max() / k + 8 * (k + 4) * 2.0**-53 * np.abs(rows[:, k:]).max() + 2.0**-900
-        self.lam = self.least_lam
+        self.lam, self.most_lam = self.least_lam, math.inf
         self.latest_direction: Array | None = None
         self._data = np.empty((0, 0), dtype=np.float16)
 

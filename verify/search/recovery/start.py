@@ -22,7 +22,7 @@ def margin_steps(search: MarginSearch, polyhedron: CommunityPolyhedron) -> Itera
     k, n = polyhedron.k, polyhedron.n
     data = polyhedron.data(np.dtype(np.float32))
     sample = data[k:, k:][:: -(-(n - k) // _SAMPLE_ROWS)]
-    lam = max(polyhedron.least_lam, float(data[k:, k:].mean()))
+    lam = min(max(polyhedron.least_lam, float(data[k:, k:].mean())), polyhedron.most_lam)
     search.try_slack(polyhedron.theorem1(lam), "theorem1")
     search.record()
     yield CHECK_COST
