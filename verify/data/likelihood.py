@@ -1,0 +1,84 @@
+"""The log-likelihood ratio log dP/dQ of two ``scipy.stats`` distributions, which is the paper's general L."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from verify.errors import InputError
+from verify.instance import Array
+
+
+class LogRatio:
+    """log dP/dQ for frozen distributions P and Q, both continuous or both discrete, with one support.
+
+    Where the supports differ, the ratio is infinite at some values, and no matrix of finite weights stands for it.
+    """
+
+    def __init__(self, inside: Any, outside: Any) -> None:
+        self._inside, self._outside = inside, outside
+        discrete = [_is_discrete(name, law) for name, law in (("p", inside), ("q", outside))]
+        if discrete[0] != discrete[1]:
+            raise InputError("p and q must be both continuous or both discrete, or their ratio is infinite")
+        self._density = "logpmf" if discrete[0] else "logpdf"
+        if inside.support() != outside.support():
+            raise _infinite("their supports differ")
+
+    def __call__(self, values: Array) -> Array:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.asarray(self._log(self._inside, values) - self._log(self._outside, values))
+
+    def _log(self, law: Any, values: Array) -> Array:
+        return np.asarray(getattr(law, self._density)(values))
+
+    def draw(self, law: Any, shape: tuple[int, int], random: np.random.Generator) -> Array:
+        """The ratio at independent draws from ``law``."""
+        draws = law.rvs(size=shape, random_state=random)
+        ratios = self(draws)
+        if not np.isfinite(ratios).all():
+            raise _infinite(f"one of them has no mass at {draws[~np.isfinite(ratios)][0]}")
+        return ratios
+
+    def means(self) -> tuple[float, float]:
+        """alpha = D(P || Q) and beta = -D(Q || P), by numerical summation or integration."""
+        return self._mean(self._inside), self._mean(self._outside)
+
+    def _mean(self, law: Any) -> float:
+        def term(values: Array) -> Array:
+            return np.where(np.isneginf(self._log(law, values)), 0.0, self(values))
+
+        options = {"maxcount": 10**7} if self._density == "logpmf" else {}
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            mean = float(law.expect(term, **options))
+        if not math.isfinite(mean):
+            raise _infinite("its mean is infinite")
+        return mean
+
+    def names(self) -> dict[str, str]:
+        """P and Q as they would be typed, such as ``norm(1, scale=2)``."""
+        return {"p": _name(self._inside), "q": _name(self._outside)}
+
+
+def _is_discrete(name: str, law: Any) -> bool:
+    family = getattr(law, "dist", None)
+    if not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+        raise InputError(f"{name} must be a frozen scipy.stats distribution, such as scipy.stats.norm(1, 1)")
+    low, high = law.support()
+    if np.ndim(low) or not low <= high:
+        raise InputError(f"{name} = {_name(law)} must be one distribution, with valid parameters")
+    return isinstance(family, stats.rv_discrete)
+
+
+def _name(law: Any) -> str:
+    arguments = [*map(str, law.args), *(f"{key}={value}" for key, value in law.kwds.items())]
+    return f"{law.dist.name}({', '.join(arguments)})"
+
+
+def _infinite(reason: str) -> InputError:
+    return InputError(
+        f"the log-likelihood ratio of p and q is infinite somewhere ({reason}), and weights must be finite; "
+        "for a planted clique, use the bernoulli model with p=1"
+    )

@@ -1,0 +1,163 @@
+"""Random instances with a planted community or planted blocks, at random rows.
+
+For one seed, n and K, instances are coupled: they share the community and the noise, and raising mu or p only adds
+weight inside the community.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from verify.data.storage import matrix_of_pairs, pair_keys, run_starts, suits_dense
+from verify.errors import InputError
+from verify.instance import Array, Instance, Model, row_blocks
+from verify.limits import require_dense, require_sparse
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SIGNALS = {"gaussian": ("mu",), "bernoulli": ("p", "q"), "blocks": ("p", "q"), "likelihood-ratio": ("p", "q")}
+# Up to this probability, edges are drawn one by one. Beyond it, a draw for every pair costs little more.
+_RARE = 1 / 32
+
+
+def generate(model: str, *, n: int, k: int, mu: Any = None, p: Any = None, q: Any = None, seed: int) -> Instance:
+    """Draw an instance that holds its community, or partition, and its model.
+
+    Args:
+        model: ``gaussian``: N(mu, 1) inside the community and N(0, 1) outside. ``bernoulli``: edges of probability
+            p inside and q outside; p = 1 plants a clique. ``blocks``: the same inside and between n / k blocks.
+            ``likelihood-ratio``: log dP/dQ of entries drawn from the frozen ``scipy.stats`` distributions p and q.
+
+    >>> clique = generate("bernoulli", n=30, k=4, p=1, q=0, seed=1)
+    >>> clique.edges, len(clique.community)
+    (6, 4)
+    """
+    _require_signals(model, {"mu": mu, "p": p, "q": q})
+    n, k, seed = _whole("n", n, 1), _whole("k", k, 1), _whole("seed", seed, 0)
+    if k > n:
+        raise InputError(f"k must be at most n, and {k} is more than {n}")
+    if model == "blocks" and n % k:
+        raise InputError(f"n must be a multiple of the block size k, and {n} is not a multiple of {k}")
+    require_sparse(n, 0)
+    placing, outside, inside = np.random.default_rng(seed).spawn(3)
+    groups = np.sort(placing.permutation(n)[: n if model == "blocks" else k].reshape(-1, k))
+    signals: dict[str, Any]
+    if model == "gaussian":
+        alpha, beta = _finite("mu", mu), 0.0
+        signals = {"mu": alpha}
+        matrix = _symmetric_draws(n, outside.standard_normal)
+        matrix[np.ix_(groups[0], groups[0])] += alpha
+        np.fill_diagonal(matrix, 0)
+    elif model == "likelihood-ratio":
+        from verify.data.likelihood import LogRatio
+
+        ratio = LogRatio(p, q)
+        (alpha, beta), signals = ratio.means(), ratio.names()
+        matrix = _symmetric_draws(n, lambda shape: ratio.draw(q, shape, outside))
+        matrix[np.ix_(groups[0], groups[0])] = _symmetric_draws(k, lambda shape: ratio.draw(p, shape, inside))
+    else:
+        alpha, beta = _probability("p", p), _probability("q", q)
+        signals = {"p": alpha, "q": beta}
+        matrix = _planted_graph(n, groups, alpha, beta, inside, outside)
+    return Instance(
+        matrix,
+        np.arange(n, dtype=np.int64),
+        format="generated",
+        community=None if model == "blocks" else groups[0],
+        partition=_group_of(n, groups[np.argsort(groups[:, 0])]) if model == "blocks" else None,
+        model=Model(model, alpha, beta, {"n": n, "k": k, **signals, "seed": seed}),
+    )
+
+
+def _symmetric_draws(n: int, draw: Callable[[tuple[int, int]], Array]) -> Array:
+    """A symmetric matrix with a zero diagonal, and independent draws above it."""
+    require_dense(n, copies=1.5)
+    matrix = np.zeros((n, n))
+    for run in row_blocks(n, n):
+        strip = np.triu(draw((run.stop - run.start, n - run.start)), 1)
+        matrix[run, run.start :] = strip
+        matrix[run.start :, run] += strip.T
+    return matrix
+
+
+def _group_of(n: int, groups: Array) -> Array:
+    """The group of each row, or -1."""
+    group = np.full(n, -1, dtype=np.int64)
+    group[groups] = np.arange(len(groups))[:, None]
+    return group
+
+
+def _planted_graph(
+    n: int, groups: Array, p: float, q: float, inside: np.random.Generator, outside: np.random.Generator
+) -> Array | csr_array:
+    count, k = groups.shape
+    all_pairs, group_pairs = n * (n - 1) // 2, k * (k - 1) // 2
+    require_sparse(n, round(q * all_pairs + p * count * group_pairs))
+    first, second = _pair_at(_successes(all_pairs, q, outside), n)
+    group = _group_of(n, groups).astype(np.int32)
+    apart = (group[first] != group[second]) | (group[first] < 0)
+    between = pair_keys(first, second)[apart]
+    block, index = np.divmod(_successes(count * group_pairs, p, inside), max(1, group_pairs))
+    first, second = _pair_at(index, k)
+    keys = np.concatenate([between, pair_keys(groups[block, first], groups[block, second])])
+    keys.sort()
+    return matrix_of_pairs(n, keys[run_starts(keys)], None, dense=suits_dense(n, len(keys)))
+
+
+def _pair_at(index: Array, n: int) -> tuple[Array, Array]:
+    """Number the n (n - 1) / 2 pairs of n points on a circle: first all neighbours, then all two apart, and so on."""
+    gap, first = np.divmod(index, n)
+    second = first + gap + 1
+    second[second >= n] -= n
+    return first, second
+
+
+def _successes(trials: int, chance: float, random: np.random.Generator) -> Array:
+    """Which of many independent trials succeed, perhaps with repeats, in time linear in their number.
+
+    Darts that hit each trial at rate 1 until the time -log(1 - c) hit it with probability c. A larger chance lets
+    the same darts fall for longer, so it only adds successes. Past ``_RARE``, each trial gets a second attempt.
+    """
+    clock, aim, again = random.spawn(3)
+    mean = -math.log1p(-min(chance, _RARE)) * trials
+    times = clock.standard_exponential(int(mean + 12 * math.sqrt(mean)) + 60).cumsum()
+    hits = aim.integers(max(1, trials), size=int(np.searchsorted(times, mean)))
+    if chance <= _RARE:
+        return hits
+    rest = (chance - _RARE) / (1 - _RARE)
+    runs = row_blocks(trials, 1)
+    return np.concatenate(
+        [hits, *(run.start + np.flatnonzero(again.random(run.stop - run.start) < rest) for run in runs)]
+    )
+
+
+def _require_signals(model: str, given: dict[str, Any]) -> None:
+    if model not in _SIGNALS:
+        raise InputError(f"there is no model {model!r}: choose from {', '.join(_SIGNALS)}")
+    for name, value in given.items():
+        if (value is None) == (name in _SIGNALS[model]):
+            raise InputError(f"the {model} model {'needs' if value is None else 'does not take'} --{name}")
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def _finite(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, not {value!r}")
+    return float(value)
+
+
+def _probability(name: str, value: Any) -> float:
+    if not 0 <= _finite(name, value) <= 1:
+        raise InputError(f"{name} must be a probability from 0 to 1, not {value!r}")
+    return float(value)

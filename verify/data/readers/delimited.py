@@ -1,0 +1,70 @@
+"""Delimited text, which may be a matrix or an edge list. Where it could be either, the user is asked."""
+
+from itertools import islice
+
+from verify.data.forms import Arcs, Table
+from verify.data.labels import counts_up
+from verify.data.numbers import as_number, is_number
+from verify.data.readers.columns import ends_by_name, names_a_weight
+from verify.data.readers.edge_list import read_edge_list
+from verify.data.readers.grid import is_staircase, is_word, labels_cross, mostly_words, read_grid
+from verify.data.readers.objects import refuse_weight
+from verify.data.readers.sheet import Sheet, look_at
+from verify.errors import InputError
+
+
+def read_delimited(text: str, weight: str | None, *, shape: str | None, delimiter: str | None = None) -> Table | Arcs:
+    """Read ``text`` in the given ``shape``, ``matrix`` or ``edgelist``, or else in the one that fits it."""
+    sheet = look_at(text, delimiter)
+    if shape == "matrix" or (shape != "edgelist" and _is_matrix(sheet, weight)):
+        refuse_weight(weight)
+        return read_grid(sheet, certain=shape == "matrix")
+    return read_edge_list(sheet, weight, certain=shape == "edgelist")
+
+
+def _is_matrix(sheet: Sheet, weight: str | None) -> bool:
+    rows, width = [row.cells for row in sheet.head], sheet.width
+    if mostly_words([cells[1] for cells in rows[1:] or rows if len(cells) > 1]):
+        return False
+    if labels_cross(rows):
+        return True
+    if weight is not None or any(ends_by_name(cells) for cells in rows[:3] if mostly_words(cells)):
+        return False
+    if is_staircase(rows) or width == 1:
+        return True
+    height = sum(1 for _ in islice(sheet.lines(), width + 2))
+    if width > 3:
+        described = sheet.text.startswith(("% sym", "% asym", "% bip")) or names_a_weight("".join(rows[0][2:3]))
+        return not described or _is_symmetric(rows[-width:])
+    if any(is_number(cell) and not as_number(cell).is_integer() for cells in rows for cell in cells[:2]):
+        return True
+    return width <= height <= width + 1 and _is_small_matrix(rows, width)
+
+
+def _is_symmetric(rows: list[list[str]]) -> bool:
+    if any(len(cells) != len(rows) or not all(map(is_number, cells)) for cells in rows):
+        return False
+    values = [list(map(as_number, cells)) for cells in rows]
+    return values == [list(column) for column in zip(*values, strict=True)]
+
+
+def _is_small_matrix(rows: list[list[str]], width: int) -> bool:
+    """Decide for two or three columns of whole numbers, and as many rows, perhaps under a header."""
+    header, body = rows[:-width], rows[-width:]
+    if any(not cell for cells in rows for cell in cells[:2]):
+        return True
+    if any(len(cells) != width or any(map(is_word, cells)) for cells in body):
+        return False
+    numbered = bool(header) and counts_up(header[0])
+    if header and not mostly_words(header[0]) and not (numbered and _is_symmetric(body)):
+        return False
+    if width == 2:
+        return _is_symmetric(body) and as_number(body[0][0]) == as_number(body[1][1]) == 0 and not numbered
+    if header and names_a_weight("".join(header[0][2:])):
+        return False
+    if _is_symmetric(body) and not numbered:
+        return True
+    raise InputError(
+        "this 3 x 3 table of numbers could be a matrix or three weighted edges: "
+        "say which with --format matrix or --format edgelist"
+    )

@@ -1,0 +1,222 @@
+"""The input rules, which make one symmetric matrix with a zero diagonal from a table or from arcs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from verify.data.forms import Arcs, Table, counted, pair_name, require_square
+from verify.data.numbers import exact_floats
+from verify.data.storage import matrix_of_pairs, pair_keys, run_starts, suits_dense
+from verify.errors import InputError
+from verify.instance import Array, Instance
+from verify.limits import require_dense, require_sparse
+
+MERGES = ("sum", "mean", "max")
+
+_TILE = 128
+# The relative gap between an entry and its mirror image that rounding explains, by the type that held them.
+_ROUNDING = {np.dtype(np.float64): 2.0**-44, np.dtype(np.float32): 2.0**-20}
+_MIRRORED = "The matrix was given as one triangle, and was mirrored."
+_AVERAGED = "The matrix was asymmetric only by rounding, and was averaged with its transpose."
+
+
+def from_table(table: Table, symmetrize: str | None) -> Instance:
+    """Apply the rules to a table. One that is clean already is not copied."""
+    n = require_square(table.values.shape)
+    _require_vertices(n)
+    require_dense(n, copies=0 if table.values.dtype == np.float64 else 1.5)
+    labels = np.arange(n, dtype=np.int64) if table.labels is None else table.labels
+    notes = list(table.notes)
+
+    def place(index: int) -> str:
+        return f"the cell {pair_name(labels, *divmod(index, n))}"
+
+    matrix = exact_floats(table.values, place)
+    if matrix.diagonal().any():
+        require_dense(n)
+        matrix = matrix.copy() if matrix is table.values else matrix
+        np.fill_diagonal(matrix, 0)
+        notes.append("The diagonal was not zero, and was dropped.")
+    if symmetrize == "sum" or not _is_finite_and_symmetric(matrix):
+        require_dense(n, copies=3)
+        _require_finite(matrix, place)
+        matrix = _symmetrized(matrix, labels, symmetrize, table.values.dtype, notes)
+        _require_finite(matrix, lambda index: f"the sum at {place(index)}")
+    return Instance(np.require(matrix.T if np.isfortran(matrix) else matrix, None, "CA"), labels, notes=tuple(notes))
+
+
+def _is_finite_and_symmetric(matrix: Array) -> bool:
+    """Compare tile by tile, so that the transposed reads stay in the cache."""
+    for top in range(0, len(matrix), _TILE):
+        strip = matrix[top : top + _TILE, top:]
+        if not (np.isfinite(strip).all() and (strip.T == matrix[top:, top : top + _TILE]).all()):
+            return False
+    return True
+
+
+def _symmetrized(matrix: Array, labels: Array, symmetrize: str | None, dtype: np.dtype, notes: list[str]) -> Array:
+    present = matrix != 0
+    if not np.triu(present).any() or not np.tril(present).any():
+        notes.append(_MIRRORED)
+        return matrix + matrix.T
+    if symmetrize:
+        notes.append(f"Each entry and its mirror image were merged by their {symmetrize}.")
+        return _merge_two(matrix, matrix.T, symmetrize)
+    if np.array_equal(matrix, present):
+        notes.append(_one_way_note(int(np.count_nonzero(present > present.T))))
+        return np.maximum(matrix, matrix.T)
+    rows, columns = np.nonzero(np.triu(matrix != matrix.T))
+    above, below = matrix[rows, columns], matrix[columns, rows]
+    apart = _beyond_rounding(above, below, matrix[present], dtype)
+    if apart.size:
+        first = apart[0]
+        raise _conflict(
+            f"the matrix is not symmetric: {pair_name(labels, rows[first], columns[first])}", above[first], below[first]
+        )
+    notes.append(_AVERAGED)
+    return _merge_two(matrix, matrix.T, "mean")
+
+
+def _merge_two(first: Array, second: Array, how: str) -> Array:
+    if how == "max":
+        return np.asarray(np.maximum(first, second))
+    with np.errstate(over="ignore"):
+        merged = first + second
+    if how == "mean":
+        merged /= 2
+        overflowed = np.isinf(merged)
+        merged[overflowed] = first[overflowed] / 2 + second[overflowed] / 2
+    return np.asarray(merged)
+
+
+def _beyond_rounding(first: Array, second: Array, nonzeros: Array, dtype: np.dtype) -> Array:
+    """Where two entries differ by more than rounding, at their own size or at that of a typical entry."""
+    typical = np.quantile(np.abs(nonzeros[:: 1 + len(nonzeros) // 10_000]), 0.5, method="lower")
+    size = np.maximum(np.maximum(np.abs(first), np.abs(second)), typical)
+    with np.errstate(over="ignore"):
+        return np.flatnonzero(np.abs(first - second) > _ROUNDING.get(dtype, 0.0) * size)
+
+
+def from_arcs(arcs: Arcs, symmetrize: str | None, *, keep_sparse: bool = False) -> Instance:
+    """Apply the rules to arcs. Their order never changes the matrix."""
+    labels, tails, heads, notes = arcs.labels, arcs.tails, arcs.heads, list(arcs.notes)
+    n, weights = len(labels), arcs.weights
+    _require_vertices(n)
+    require_sparse(n, len(tails) // 2)
+
+    def place(index: int) -> str:
+        return f"the weight of {pair_name(labels, tails[index], heads[index])}"
+
+    dtype = np.dtype(bool) if weights is None else weights.dtype
+    weights = None if weights is None else exact_floats(weights, place)
+    kept = tails != heads
+    if loops := len(kept) - int(np.count_nonzero(kept)):
+        notes.append(f"Dropped {counted(loops, 'self-loop')} (entries on the diagonal).")
+        tails, heads, weights = tails[kept], heads[kept], None if weights is None else weights[kept]
+    if weights is not None:
+        _require_finite(weights, place)
+    keys, weights = _merged(Arcs(tails, heads, weights, labels, notes, arcs.entries), symmetrize, dtype)
+    if weights is not None and not weights.all():
+        notes.append(f"Left out {counted(len(weights) - int(np.count_nonzero(weights)), 'pair')} of weight 0.")
+        keys, weights = keys[weights != 0], weights[weights != 0]
+    require_sparse(n, len(keys))
+    matrix = matrix_of_pairs(n, keys, weights, dense=not keep_sparse and suits_dense(n, len(keys)))
+    return Instance(matrix, labels, notes=tuple(notes))
+
+
+def _merged(arcs: Arcs, symmetrize: str | None, dtype: np.dtype) -> tuple[Array, Array | None]:
+    """The sorted keys of the pairs, and one weight for each."""
+    keys, weights = pair_keys(arcs.tails, arcs.heads), arcs.weights
+    downward = arcs.tails > arcs.heads
+    # The last bit carries each arc's direction through the sort.
+    keys <<= 1
+    keys |= downward
+    if weights is None or np.all(weights == 1):
+        keys.sort()
+        weights = None
+    else:
+        order = np.argsort(keys)
+        keys, weights = keys[order], weights[order]
+    directed_pairs = int(np.count_nonzero(run_starts(keys)))
+    keys >>= 1
+    first = run_starts(keys)
+    pairs = keys[first]
+    one_way = 2 * len(pairs) - directed_pairs
+    triangle = bool(downward.all() or not downward.any())
+    zeros_count = arcs.entries and not triangle
+    if arcs.entries and triangle and len(pairs):
+        arcs.notes.append(_MIRRORED)
+    elif 0 < one_way < len(pairs) or (one_way and zeros_count):
+        arcs.notes.extend([] if symmetrize and zeros_count else [_one_way_note(one_way)])
+    if len(pairs) == len(keys) and not (symmetrize and zeros_count):
+        return pairs, weights
+    if symmetrize:
+        arcs.notes.append(f"Repeated and opposite edges were merged by the {symmetrize} of their weights.")
+        weights = np.ones(len(keys)) if weights is None else weights
+        merged = _merge_runs(weights, np.flatnonzero(first), symmetrize, zeros_count=zeros_count)
+        _require_finite(merged, lambda index: f"the sum at {pair_name(arcs.labels, *divmod(pairs[index], 2**32))}")
+        return pairs, merged
+    if not arcs.entries or directed_pairs < len(keys):
+        arcs.notes.append(f"Merged {counted(len(keys) - len(pairs), 'repeated or reversed edge')} of equal weight.")
+    if weights is None:
+        return pairs, None
+    return pairs, _agreed(arcs, keys, weights, first, dtype)
+
+
+def _agreed(arcs: Arcs, keys: Array, weights: Array, first: Array, dtype: np.dtype) -> Array:
+    """The weight on which each pair's arcs agree."""
+    starts = np.flatnonzero(first)
+    low, high = np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
+    if np.array_equal(low, high):
+        return np.asarray(low)
+    apart = _beyond_rounding(low, high, np.sort(weights), dtype) if arcs.entries else np.flatnonzero(low != high)
+    if apart.size:
+        pair = pair_name(arcs.labels, *divmod(keys[starts[apart[0]]], 2**32))
+        raise _conflict(f"the pair {pair}", low[apart[0]], high[apart[0]])
+    arcs.notes.append(_AVERAGED)
+    return _merge_two(low, high, "mean")
+
+
+def _merge_runs(weights: Array, starts: Array, how: str, *, zeros_count: bool) -> Array:
+    """Merge each run of weights. Where zeros count, a weight that is alone is merged with a zero."""
+    sizes = np.diff(starts, append=len(weights))
+    if how == "max":
+        largest = np.maximum.reduceat(weights, starts)
+        return np.where(zeros_count & (sizes == 1), np.maximum(largest, 0), largest)
+    # A rounded sum of three or more terms depends on their order, so put them in increasing order.
+    runs = np.repeat(np.arange(len(starts)), sizes)
+    long = np.flatnonzero(sizes[runs] > 2)
+    weights[long] = weights[long][np.lexsort((weights[long], runs[long]))]
+    with np.errstate(over="ignore", invalid="ignore"):
+        totals = np.add.reduceat(weights, starts)
+    if how == "sum":
+        return np.asarray(totals)
+    agree = np.minimum.reduceat(weights, starts) == np.maximum.reduceat(weights, starts)
+    counts = np.maximum(sizes, 2 if zeros_count else 1)
+    return np.where(agree & (counts == sizes), weights[starts], totals / counts)
+
+
+def _one_way_note(count: int) -> str:
+    return f"Read {counted(count, 'arc')} with no reverse as undirected."
+
+
+def _conflict(pair: str, first: float, second: float) -> InputError:
+    return InputError(
+        f"{pair} has the weights {float(first)!r} and {float(second)!r}; "
+        "say how to merge them with --symmetrize sum, mean or max"
+    )
+
+
+def _require_vertices(n: int) -> None:
+    if n == 0:
+        raise InputError("the data is empty: it has no vertices")
+
+
+def _require_finite(values: Array, place: Callable[[int], str]) -> None:
+    finite = np.isfinite(values)
+    if not finite.all():
+        index = int(np.argmin(finite))
+        value = values.flat[index]
+        raise InputError(f"{place(index)} is {'NaN' if np.isnan(value) else 'infinite'}, and weights must be finite")

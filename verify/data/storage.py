@@ -1,0 +1,58 @@
+"""Building the symmetric matrix, dense or sparse, from its pairs above the diagonal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from verify.instance import Array
+from verify.limits import MAX_DENSE_VERTICES, require_dense
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_ALWAYS_DENSE = 1000
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    """One int64 for each unordered pair of rows, in the order of the upper triangle."""
+    keys = np.minimum(first, second).astype(np.int64, copy=False)
+    keys <<= 32
+    keys |= np.maximum(first, second)
+    return keys
+
+
+def run_starts(keys: Array) -> Array:
+    """Whether each of the sorted ``keys`` differs from the one before it."""
+    starts = np.ones(len(keys), dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=starts[1:])
+    return starts
+
+
+def suits_dense(n: int, edges: float) -> bool:
+    """Whether an array is small, or hardly larger than the sparse form."""
+    return n <= _ALWAYS_DENSE or (n <= MAX_DENSE_VERTICES and 8 * edges >= n * n)
+
+
+def matrix_of_pairs(n: int, keys: Array, weights: Array | None, *, dense: bool) -> Array | csr_array:
+    """The symmetric matrix with nonzero ``weights``, or ones, at distinct sorted ``keys`` off the diagonal."""
+    columns = keys.astype(np.int32)
+    if dense:
+        require_dense(n)
+        matrix, rows = np.zeros((n, n)), keys >> 32
+        matrix[rows, columns] = matrix[columns, rows] = 1.0 if weights is None else weights
+        return matrix
+    starts = np.searchsorted(keys, np.arange(n + 1, dtype=np.int64) << 32)
+    return mirrored_sparse(starts, columns, np.ones(len(keys), np.int8) if weights is None else weights)
+
+
+def mirrored_sparse(starts: Array, columns: Array, weights: Array) -> csr_array:
+    """U + U', for the strictly upper triangular U that has these sorted CSR parts."""
+    from scipy.sparse import csr_array
+
+    n = len(starts) - 1
+    upper = csr_array((weights, columns.astype(np.int32, copy=False), starts.astype(np.int32)), shape=(n, n))
+    matrix = upper + upper.T.tocsr()
+    matrix.data = matrix.data.astype(np.float64, copy=False)
+    return matrix

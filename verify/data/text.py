@@ -1,0 +1,127 @@
+"""Files as text: opening them within the limits, and walking their lines."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from verify.errors import InputError
+from verify.files import PathLike
+from verify.limits import require_memory
+
+GZIP_MAGIC = b"\x1f\x8b"
+
+_FREE_INFLATION = 2**26
+_MAX_INFLATION = 200
+_FILLED_LINE = re.compile(r"[^\n]+")
+_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+
+
+@contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def first_bytes(path: Path) -> bytes:
+    if path.exists() and not path.is_file():
+        raise InputError("it is a folder, not a file" if path.is_dir() else "it is not a regular file")
+    with path.open("rb") as file:
+        return file.read(128)
+
+
+def inflation_limit(path: Path) -> int:
+    """The most bytes that a compressed file may unpack to."""
+    return _FREE_INFLATION + _MAX_INFLATION * path.stat().st_size
+
+
+def require_inflation(path: Path, size: int) -> None:
+    if size > inflation_limit(path):
+        raise InputError(f"it unpacks to over {_MAX_INFLATION} times its size: if it is sound, save it uncompressed")
+
+
+def read_text(path: Path) -> str:
+    """The UTF-8 text of a file, which may be gzipped, with every line ending as a newline."""
+    zipped = first_bytes(path).startswith(GZIP_MAGIC)
+    size = path.stat().st_size
+    if zipped:
+        with gzip.open(path) as stream:
+            size = stream.seek(inflation_limit(path) + 1)
+        require_inflation(path, size)
+    require_memory(4 * size, "reading it")
+    try:
+        with gzip.open(path, "rt", encoding="utf-8-sig") if zipped else path.open(encoding="utf-8-sig") as file:
+            text = file.read()
+    except UnicodeDecodeError as error:
+        raise InputError(f"it is not UTF-8 text (see byte {error.start + 1:,}): save it as UTF-8") from error
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text (it holds null bytes): save it as UTF-8")
+    return text
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of ``source``, from ``start`` to ``end``."""
+
+    source: str
+    start: int
+    end: int
+
+    @property
+    def raw(self) -> str:
+        return self.source[self.start : self.end]
+
+    @property
+    def text(self) -> str:
+        return self.raw.strip()
+
+    def __str__(self) -> str:
+        return "line " + format(self.source.count("\n", 0, self.start) + 1, ",")
+
+    def quoted(self) -> str:
+        return f"{self} ({self.text[:60]!r})"
+
+    def cells(self, delimiter: str | None) -> list[str]:
+        """The cells, unquoted and stripped, without the empty ones at the end. No delimiter means white space."""
+        text = self.raw
+        if delimiter is None and '"' not in text:
+            return text.split()
+        if delimiter is None:
+            cells = [bare or quoted.replace('""', '"') for quoted, bare in _SPACED_CELL.findall(text)]
+        elif '"' not in text:
+            cells = text.split(delimiter)
+        else:
+            try:
+                cells = next(csv.reader([text + "\n"], delimiter=delimiter, skipinitialspace=True))
+            except csv.Error as error:
+                raise InputError(f"{self.quoted()} cannot be split into cells: {error}") from error
+            if cells[-1].endswith("\n"):
+                raise InputError(f"{self.quoted()} opens a quotation mark that it does not close")
+        cells = list(map(str.strip, cells))
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+
+def content_lines(text: str, comments: tuple[str, ...] = (), start: int = 0, end: int | None = None) -> Iterator[Line]:
+    """The lines that are not blank and do not open with one of ``comments``."""
+    for match in _FILLED_LINE.finditer(text, start, len(text) if end is None else end):
+        if (stripped := match[0].lstrip()) and not stripped.startswith(comments):
+            yield Line(text, *match.span())
+
+
+def whole_numbers(line: Line, cells: list[str]) -> list[int]:
+    """Counts and vertex numbers."""
+    for cell in cells:
+        if not (cell.isascii() and cell.isdigit() and len(cell) <= 18):
+            raise InputError(f"{line.quoted()} has {cell[:40]!r} where a whole number of at most 18 digits belongs")
+    return list(map(int, cells))
