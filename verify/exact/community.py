@@ -22,7 +22,7 @@ from verify.exact.rational import (
     value_of,
     zeros,
 )
-from verify.exact.separation import separates_strictly
+from verify.exact.separation import extreme_pairs, separates_strictly
 from verify.instance import Array
 from verify.proof.claims import Facts, Rule, Subject
 from verify.proof.format import Step
@@ -86,6 +86,18 @@ def rival(subject: Subject, step: Step) -> Facts:
 def separation(subject: Subject, step: Step) -> Facts:
     unique = separates_strictly(subject) and (subject.k > 1 or subject.n == 1)
     return Facts(recovered=True) if unique else Facts(sdp_optimal=True)
+
+
+def separating_slack(subject: Subject) -> Slack:
+    """A certificate for (46), where K < n. Lambda is the heaviest other pair, and S a Laplacian inside C."""
+    k, lam = subject.k, rational(extreme_pairs(subject)[1])
+    require_size(subject.n)
+    weights, matrix = DATA_UNITS.block(subject.instance, subject.members), zeros(subject.n, subject.n)
+    e = weights.sum(axis=0)
+    matrix[:k, :k] = lam - weights
+    add_to_diagonal(matrix[:k, :k], e - lam * k)
+    add_to_diagonal(matrix[k:, k:], e.min() - lam * (k - 1))
+    return Slack(matrix, lam, e.min() - lam * k, DATA_UNITS)
 
 
 def _clipped(weights: Array, k: int, limit: fmpq) -> Array:

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from verify.errors import require
 from verify.exact.community import against, outdone
-from verify.exact.inertia import is_definite
+from verify.exact.inertia import inertia, is_definite
 from verify.exact.rational import DATA_UNITS, Frame, entries, exact, fraction, require_size, symmetric, total, value_of
 from verify.exact.separation import separates_strictly
 from verify.instance import Array
@@ -112,6 +112,29 @@ def direction(subject: Subject, step: Step) -> Facts:
     facts = against(gain_of(subject, change))
     require(subject.k <= 2 or is_definite(curvature(subject, change)), "G is not positive definite")
     return facts
+
+
+def point_of(subject: Subject, step: Step) -> Array:
+    """The feasible Z of a rival, a witness or a direction that has passed."""
+    if step.kind == "partition.witness":
+        return witness_of(subject, step)
+    if step.kind == "partition.rival":
+        require_size(subject.n)
+        block = step.arrays["blocks"][subject.groups.ravel()]
+        return exact((block[:, None] == block).astype(int))
+    change = change_of(subject, step)
+    cluster, scale = exact(together(subject).astype(int)), 2 ** int(np.abs(change).max()).bit_length()
+    while True:
+        point = cluster + exact(change) / scale
+        if point.min() >= 0 and inertia(point).negative == 0:
+            return point
+        scale *= 16
+
+
+def paper_form(subject: Subject, point: Array) -> Array:
+    """The paper's Y for a point Z."""
+    r = len(subject.groups)
+    return (point * r - 1) / (r - 1)
 
 
 def witness_of(subject: Subject, step: Step) -> Array:

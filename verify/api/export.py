@@ -1,0 +1,110 @@
+"""A proof's certificate or witness, in the form that ``inspect`` reads."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from verify.api.exchange import require_form_suffix, write_form
+from verify.api.inspection import judge, on_support
+from verify.data import load
+from verify.errors import InputError
+from verify.exact import community, partition
+from verify.exact.conditions import Certificate, point_measures
+from verify.exact.rational import exact, require_size, weights_to
+from verify.exact.repair import point_repairs
+from verify.files import PathLike
+from verify.instance import Array
+from verify.paper.perturbation import better_point
+from verify.proof.checker import check_proof
+from verify.proof.claims import Subject
+from verify.proof.format import Proof, Step, mirror
+
+Form = tuple[Array, dict[str, Any]]
+"""Rows of the data, and named exact arrays in their order."""
+
+
+def export(data: Any, proof: Proof | PathLike, path: PathLike) -> str:
+    """Write the certificate or the feasible point behind ``proof`` to a .json or .npz file, and name what it holds.
+
+    The proof is checked first. One that has neither, such as a branch-and-bound tree, raises ``InputError``.
+    """
+    require_form_suffix(path)
+    instance, proof = load(data), proof if isinstance(proof, Proof) else Proof.load(proof)
+    subject, _ = check_proof(instance, proof, recheck=True)
+    steps = {step.kind: step for step in proof.steps}
+    forms = _WITNESSES if proof.claim == "not-recovered" else _CERTIFICATES
+    kind = next((kind for kind in forms if kind in steps), None)
+    if kind is None:
+        raise InputError(f"a proof by {', '.join(steps)} has no certificate or witness to export")
+    rows, arrays = forms[kind](subject, steps[kind])
+    write_form(path, instance.labels_of(rows), arrays)
+    return ", ".join(arrays)
+
+
+def _certificate(subject: Subject, certificate: Certificate) -> Form:
+    return np.arange(subject.n), vars(certificate)
+
+
+def _dual(subject: Subject, step: Step) -> Form:
+    return _certificate(subject, Certificate.of(subject, community.slack(subject, step)))
+
+
+def _separation(subject: Subject, step: Step) -> Form:
+    if subject.k == subject.n:
+        raise InputError("the community is every vertex, so there is no certificate to export")
+    return _certificate(subject, Certificate.of(subject, community.separating_slack(subject)))
+
+
+def _rival(subject: Subject, step: Step) -> Form:
+    require_size(subject.k)
+    return step.vertices("rows", subject.n), {"Z": exact(np.ones((subject.k, subject.k)))}
+
+
+def _witness(subject: Subject, step: Step) -> Form:
+    point = community.witness_of(subject, step)
+    return point.rows, {"Z": point.matrix}
+
+
+def _direction(subject: Subject, step: Step) -> Form:
+    """Follow the direction in floats, on the few vertices that move, and repair the point that it reaches."""
+    support = step.vertices("support", subject.n)
+    strongest = subject.outsiders[weights_to(subject.instance, subject.members)[subject.outsiders].argmax()]
+    rows = np.unique([*subject.members, *support, strongest])
+    require_size(len(rows))
+    places = np.searchsorted(rows, support[np.argsort(~np.isin(support, subject.members), kind="stable")])
+    direction = np.zeros((len(rows), len(rows)))
+    direction[np.ix_(places, places)] = mirror(step.upper("matrix", len(support)))
+    reached = better_point(subject.instance.block(rows, rows), np.searchsorted(rows, subject.members), direction)
+    if reached is not None:
+        given = on_support(rows, exact(reached))
+        judged = judge(subject, given, point_measures, point_repairs)
+        if judged.valid:
+            point = judged.repair.result if judged.repair else given
+            return point.rows, {"Z": point.matrix}
+    raise InputError("the proof's direction gains too little for floats to find a feasible point along it")
+
+
+def _block_dual(subject: Subject, step: Step) -> Form:
+    slack = partition.block_slack(subject, step)
+    mu = (slack.mu + slack.frame.shift / 2) / slack.frame.scale
+    return subject.groups.ravel(), {"mu": mu, "S": slack.matrix / slack.frame.scale}
+
+
+def _block_point(subject: Subject, step: Step) -> Form:
+    return subject.groups.ravel(), {"Y": partition.paper_form(subject, partition.point_of(subject, step))}
+
+
+_CERTIFICATES: dict[str, Callable[[Subject, Step], Form]] = {
+    "community.dual": _dual,
+    "community.separation": _separation,
+    "partition.dual": _block_dual,
+}
+_WITNESSES: dict[str, Callable[[Subject, Step], Form]] = {
+    "community.rival": _rival,
+    "community.witness": _witness,
+    "community.direction": _direction,
+    "partition.rival": _block_point,
+    "partition.witness": _block_point,
+    "partition.direction": _block_point,
+}
