@@ -5,26 +5,27 @@
 It alternates between the semidefinite matrices of that trace and the polytope of the other constraints.
 """
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import eigvalsh
 
+from verify.budget import Budget
 from verify.instance import Array
 from verify.search.projections import project_psd
+from verify.search.spectrum import add_to_diagonal, inner, least_eigenvalue
 
-_MEMORY = 6
-_RELAXATION = 1.6
+# How many float64 matrices the iteration holds at its peak.
+COPIES = 14
+
+_RELAXATION = 1.8
 _PERIOD = 10
+_STEP_RANGE = 2.0**20
 _SINGLE_PRECISION_ABOVE = 3e-5
 _NEWTON_STEPS = 80
-_FIRST = 1.0
-_BAL = 1.0
-
-COPIES = 12 + _MEMORY
 
 
 @dataclass(frozen=True)
@@ -51,17 +52,17 @@ class Iterate:
 
     @cached_property
     def value(self) -> float:
-        return _inner(self.program.objective, self.point)
+        return inner(self.program.objective, self.point)
 
     @cached_property
     def least_eigenvalue(self) -> float:
-        return _eigenvalue(self.point, 0)
+        return least_eigenvalue(self.point, accurate=True)[0]
 
     @cached_property
     def upper_bound(self) -> float:
         """Z maximises <Y, .> over the polytope, and <L - Y, .> is at most the trace times its largest eigenvalue."""
-        largest = _eigenvalue(self.program.objective - self.multipliers, len(self.point) - 1)
-        return self.program.trace * largest + _inner(self.multipliers, self.point)
+        largest = -least_eigenvalue(self.multipliers - self.program.objective, accurate=True)[0]
+        return self.program.trace * largest + inner(self.multipliers, self.point)
 
     def feasible_point(self) -> Array:
         """Z, moved towards Slater's point until it is semidefinite."""
@@ -69,41 +70,38 @@ class Iterate:
         entry = self.program.least_spread / (size * (size - 1))
         room, deficit = max(0.0, trace / size - entry), max(0.0, -self.least_eigenvalue)
         share = deficit / (deficit + room) if deficit else 0.0
-        point = (1 - share) * self.point + share * entry
-        point[np.diag_indices(size)] += share * room
-        return point
+        return add_to_diagonal((1 - share) * self.point + share * entry, share * room)
 
 
-def iterates(program: Program) -> Iterator[Iterate]:
-    """One iterate after every few eigendecompositions, without end."""
-    objective, size = program.objective, len(program.objective)
-    polytope, accelerator = _Polytope(program), _Anderson(size)
-    step = _FIRST * program.trace / (math.sqrt(_inner(objective, objective)) or 1.0)
-    state, residual = np.zeros((size, size)), 1.0
+def iterates(program: Program, budget: Budget, name: str) -> Iterator[Iterate]:
+    """A starting point, and then one iterate for each eigendecomposition that the budget allows."""
+    objective, polytope = program.objective, _Polytope(program)
+    step = first_step = program.trace / (math.sqrt(inner(objective, objective)) or 1.0)
+    state, residual, seconds = np.zeros_like(objective), 1.0, 0.0
     point = polytope.project(state)
-    while True:
-        before = point, state - point
-        for _ in range(_PERIOD):
-            precision = np.float32 if residual > _SINGLE_PRECISION_ABOVE else np.float64
-            move = project_psd((2 * point - state + step * objective).astype(precision), program.trace) - point
-            residual = math.sqrt(_inner(move, move) / _inner(point, point))
-            state = accelerator.advance(state, move)
-            point = polytope.project(state)
-            yield Iterate(program, point, (state - point) / step, residual)
-        primal, dual = point - before[0], state - point - before[1]
-        ratio = _BAL * math.sqrt((_inner(primal, primal) + 1e-30) / (_inner(dual, dual) + 1e-30))
-        if not 1 / 2 < ratio < 2:
-            factor = min(max(math.sqrt(ratio), 0.5), 2)
+    mark = point, state - point
+    for count in itertools.count(1):
+        yield Iterate(program, point, (state - point) / step, residual)
+        if not budget.allows(2 * seconds):
+            return
+        started, precision = budget.elapsed, np.float32 if residual > _SINGLE_PRECISION_ABOVE else np.float64
+        move = project_psd((2 * point - state + step * objective).astype(precision), program.trace) - point
+        residual = math.sqrt(inner(move, move) / inner(point, point))
+        state += _RELAXATION * move
+        point = polytope.project(state)
+        if count % _PERIOD == 0:
+            factor = _rebalance(point - mark[0], state - point - mark[1])
+            factor = min(max(factor, first_step / step / _STEP_RANGE), first_step / step * _STEP_RANGE)
             state, step = point + factor * (state - point), factor * step
-            accelerator.forget()
+            mark = point, state - point
+        seconds = budget.elapsed - started
+        budget.step(f"{name}: step {count}, residual {residual:.1e}")
 
 
-def _inner(left: Array, right: Array) -> float:
-    return float(np.einsum("ij,ij->", left, right))
-
-
-def _eigenvalue(matrix: Array, index: int) -> float:
-    return float(eigvalsh(matrix, subset_by_index=(index, index), check_finite=False)[0])
+def _rebalance(primal: Array, dual: Array) -> float:
+    """The factor for the step that brings the point and the scaled multipliers closer to moving equally far."""
+    ratio = math.sqrt((inner(primal, primal) + 1e-30) / (inner(dual, dual) + 1e-30))
+    return 1.0 if 1 / 2 < ratio < 2 else min(max(math.sqrt(ratio), 1 / 2), 2)
 
 
 class _Polytope:
@@ -140,36 +138,3 @@ def _fill(values: Array, total: float, level: float) -> tuple[Array, float]:
                 break
             level = (low + high) / 2
     return filled, level
-
-
-class _Anderson:
-    """Anderson acceleration: take the mix of the last few steps whose combined move is shortest."""
-
-    def __init__(self, size: int) -> None:
-        self.targets = np.zeros((_MEMORY, size * size), dtype=np.float32)
-        self.moves = np.zeros((_MEMORY, size * size), dtype=np.float32)
-        self.products = np.zeros((_MEMORY, _MEMORY))
-        self.forget()
-
-    def forget(self) -> None:
-        self.count, self.length = 0, math.inf
-        self.last: tuple[Array, Array] | None = None
-
-    def advance(self, state: Array, move: Array) -> Array:
-        target, length = state + _RELAXATION * move, _inner(move, move)
-        if self.last is not None and self.count > 0 and length > 2 * self.length:
-            plain = self.last[0]
-            self.forget()
-            return plain
-        last, self.last, self.length = self.last, (target, move), length
-        if last is None:
-            return target
-        slot, self.count = self.count % _MEMORY, self.count + 1
-        used = min(self.count, _MEMORY)
-        self.targets[slot], self.moves[slot] = (target - last[0]).ravel(), (move - last[1]).ravel()
-        moves = self.moves[:used]
-        self.products[slot, :used] = self.products[:used, slot] = np.einsum("ij,j->i", moves, self.moves[slot])
-        products = self.products[:used, :used]
-        system = products + (1e-6 * products.trace() + 1e-8 * length + 1e-300) * np.eye(used)
-        mix = np.linalg.solve(system, np.einsum("ij,j->i", moves, move.ravel().astype(np.float32)))
-        return target - np.einsum("i,ij->j", mix.astype(np.float32), self.targets[:used]).reshape(state.shape)

@@ -1,0 +1,114 @@
+"""Bounds in closed form on V_m(a) of (6), and on the right side of Theorem 2's condition (10).
+
+With M the weights among the m outsiders, V_m(a) is the most that <M, U> reaches over semidefinite, nonnegative U of
+trace 1 and total a. The right side of (10) is the most that V_m(a) - a e_max / K reaches for 1 <= a <= min(K, m).
+These are estimates in floats, for display and for starting a search.
+"""
+
+import math
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.instance import Array, complement
+from verify.paper.units import off_diagonal, working_copy
+
+_SEEDS = 8
+_POWER_STEPS = 4
+_SAMPLE = 2**16
+
+
+def cheap_bracket(matrix: Array, members: Array, weights: Array) -> tuple[float, float]:
+    """Bounds on the right side of (10) in O(n^2) time. ``weights`` are the e_i. With no outsider, both are -inf.
+
+    >>> triangle = 1 - np.eye(3)
+    >>> cheap_bracket(np.kron(np.eye(2), triangle), np.arange(3), np.array([2.0, 2, 2, 0, 0, 0]))
+    (2.0, 2.0)
+    """
+    k, outsiders = len(members), complement(members, len(matrix))
+    if len(outsiders) == 0:
+        return -math.inf, -math.inf
+    rate, limit = float(weights[outsiders].max()) / k, min(k, len(outsiders))
+    if limit == 1:
+        return -rate, -rate
+    outside = matrix[outsiders].take(outsiders, axis=1)
+    if off_diagonal(outside).max() <= rate:
+        return -rate, -rate
+    outside -= rate
+    np.fill_diagonal(outside, 0)
+    outside, units = working_copy(outside)
+    level = -units.shift
+    low = best_uniform_set(outside, level, limit)[1] + level
+    # The line (a - 1) t + radius lies above V_m for every t, and from t = level on it leads most at a = limit.
+    cut = max(level, _cut(outside, limit))
+    high = min((limit - 1) * (cut - level) + _radius_above(outside, cut), (limit - 1) * (_largest(outside) - level))
+    return units.restore(low) - rate, units.restore(max(low, high)) - rate
+
+
+def auxiliary_bounds(outside: Array, a: float) -> tuple[float, float]:
+    """Bounds on V_m(a), for M = ``outside``. They meet at a = 1 and at a = m.
+
+    The lower one mixes uniform matrices on dense sets. The upper one is the least of (a - 1) max M, and of two bounds
+    (a - 1) t + lambda_max(N), where N is at least M - t off the diagonal: M - t itself, and its positive part.
+    """
+    m = len(outside)
+    if not 1 <= a <= m:
+        raise InputError(f"V_m(a) needs 1 <= a <= m = {m}, not a = {a}")
+    if a in (1, m):
+        return (0.0, 0.0) if a == 1 else (float(outside.sum()) / m,) * 2
+    data, units = working_copy(outside)
+    values = np.max([_grow(data, seed, m)[1] for seed in _seeds(data)], axis=0)
+    low, cut = float(np.interp(a, np.arange(1, m + 1), values)), _cut(data, a)
+    high = min((a - 1) * _largest(data), np.linalg.eigvalsh(data)[-1], (a - 1) * cut + _radius_above(data, cut))
+    return units.restore(low, a - 1), units.restore(max(low, high), a - 1)
+
+
+def best_uniform_set(outside: Array, rate: float, limit: int) -> tuple[Array, float]:
+    """A greedy set of a <= ``limit`` rows, and <M, U> - a rate for the U that is 1/a on all its entries."""
+    best, best_score = np.arange(1), -rate
+    for seed in _seeds(outside):
+        rows, values = _grow(outside, seed, limit)
+        scores = values - rate * np.arange(1, limit + 1)
+        if scores.max() > best_score:
+            best, best_score = np.sort(rows[: scores.argmax() + 1]), float(scores.max())
+    return best, best_score
+
+
+def _seeds(outside: Array) -> Array:
+    """The rows with the heaviest pairs, and those of greatest total weight."""
+    return np.union1d(outside.max(axis=1).argsort()[-_SEEDS // 2 :], outside.sum(axis=1).argsort()[-_SEEDS // 2 :])
+
+
+def _grow(outside: Array, seed: int, limit: int) -> tuple[Array, Array]:
+    """Rows taken greedily from ``seed`` on, and <M, U> for the uniform U on the first 1, 2, ... of them."""
+    rows, gains, pull = np.full(limit, seed), np.zeros(limit), np.zeros(len(outside))
+    for size in range(1, limit):
+        pull += outside[rows[size - 1]]
+        pull[rows[size - 1]] = -np.inf
+        rows[size] = pull.argmax()
+        gains[size] = pull[rows[size]]
+    return rows, 2 * gains.cumsum() / np.arange(1, limit + 1)
+
+
+def _largest(outside: Array) -> float:
+    return float(off_diagonal(outside).max())
+
+
+def _cut(outside: Array, a: float) -> float:
+    """About the weight that a - 1 entries of a row exceed."""
+    m = len(outside)
+    return float(np.quantile(off_diagonal(outside)[:: 1 + m * m // _SAMPLE], 1 - (a - 1) / (m - 1)))
+
+
+def _radius_above(outside: Array, cut: float) -> float:
+    """A bound on the spectral radius of N = max(M - cut, 0): the greatest (N x)_i / x_i, for a positive x."""
+    excess = outside - cut
+    np.maximum(excess, 0, out=excess)
+    np.fill_diagonal(excess, 0)
+    vector, bound = np.ones(len(excess)), math.inf
+    for _ in range(_POWER_STEPS):
+        image = excess @ vector
+        bound = min(bound, float((image / vector).max()))
+        vector = image + (bound / 4 or 1.0) * vector
+        vector /= vector.max()
+    return bound

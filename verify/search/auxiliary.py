@@ -1,0 +1,83 @@
+"""Tight brackets on V_m(a) of (6), and on the right side of (10). The low end always comes with its matrix."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from verify.budget import Budget
+from verify.instance import Array
+from verify.limits import require_dense
+from verify.paper.necessary import auxiliary_bounds, best_uniform_set
+from verify.paper.units import working_copy
+from verify.search.spectrum import inner
+from verify.search.splitting import COPIES, Program, iterates
+
+_CHECK_EVERY = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Bracket:
+    """Estimates in floats of a maximum over the feasible points of (6). The point U attains ``low``."""
+
+    low: float
+    high: float
+    U: Array = field(repr=False)
+
+    @property
+    def a(self) -> float:
+        return float(self.U.sum())
+
+
+def bracket_auxiliary(outside: Array, a: float, budget: Budget, tolerance: float = 1e-4) -> Bracket:
+    """V_m(a) for M = ``outside``, to ``tolerance`` times what it exceeds (a - 1) times the mean weight by."""
+    m, (_, high) = len(outside), auxiliary_bounds(outside, a)
+    uniform = np.full((m, m), (a - 1) / max(1, m * (m - 1)))
+    np.fill_diagonal(uniform, 1 / m)
+    if a in (1, m):
+        return Bracket(high, high, uniform)
+    data, units = working_copy(outside)
+    start = Bracket(inner(data, uniform), math.inf, uniform)
+    found = _narrow(Program(data, 1, a - 1, a - 1), start, budget, lambda low, high: _close(low, high, tolerance))
+    return Bracket(units.restore(found.low, a - 1), min(high, units.restore(found.high, a - 1)), found.U)
+
+
+def bracket_necessary(
+    outside: Array, rate: float, k: int, budget: Budget, tolerance: float = 1e-4, against: float = math.nan
+) -> Bracket:
+    """The right side of (10), for ``rate`` = e_max / K, as one program: maximise <M - rate J, U> with <J, U> <= K.
+
+    It stops early once the bracket lies to one side of ``against``, further from it than it is wide.
+    """
+    m, limit = len(outside), min(k, len(outside))
+    data, units = working_copy(outside - rate * (1 - np.eye(m)))
+    data += units.shift
+    np.fill_diagonal(data, 0)
+    rows, score = best_uniform_set(data, 0.0, limit)
+    found = Bracket(score, (limit - 1) * float(data.max()), np.zeros((m, m)))
+    found.U[np.ix_(rows, rows)] = 1 / len(rows)
+
+    def is_enough(low: float, high: float) -> bool:
+        bottom, top = (units.restore(end) - rate - against for end in (low, high))
+        return _close(low, high, tolerance) or max(bottom, -top) > top - bottom
+
+    if not is_enough(found.low, found.high):
+        found = _narrow(Program(data, 1, 0, limit - 1), found, budget, is_enough)
+    return Bracket(units.restore(found.low) - rate, units.restore(max(found.low, found.high)) - rate, found.U)
+
+
+def _close(low: float, high: float, tolerance: float) -> bool:
+    return high - low <= tolerance * abs(low) + 1e-14
+
+
+def _narrow(program: Program, best: Bracket, budget: Budget, is_enough: Callable[[float, float], bool]) -> Bracket:
+    require_dense(len(program.objective), copies=COPIES)
+    for steps, iterate in enumerate(iterates(program, budget, "solving the auxiliary program")):
+        if steps % _CHECK_EVERY == 0 and steps > 0:
+            point, high = iterate.feasible_point(), min(best.high, iterate.upper_bound)
+            value = inner(program.objective, point)
+            best = Bracket(value, high, point) if value > best.low else Bracket(best.low, high, best.U)
+            if is_enough(best.low, best.high):
+                break
+    return best
