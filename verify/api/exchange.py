@@ -33,7 +33,7 @@ def read_form(path: PathLike, names: tuple[str, ...]) -> dict[str, Any]:
         if len(names) > 1:
             raise InputError(f"{path} is one array, but a .json or .npz file with {', '.join(names)} is needed")
         return {names[0]: found}
-    form = {_ALIASES.get(name, name): value for name, value in found.items()}
+    form: dict[str, Any] = {_ALIASES.get(name) or name: value for name, value in found.items()}
     if len(form) < len(found):
         raise InputError(f"{path} has both 'lam' and 'lambda'")
     if "header" in form:
@@ -94,8 +94,9 @@ def write_form(path: PathLike, labels: list[Label], arrays: dict[str, Any]) -> N
         items += [(name, _json_rows(array)) for name, array in plain.items()]
         write_text(path, "{\n" + ",\n".join(f'"{name}": {text}' for name, text in items) + "\n}\n")
         return
+    header |= {name: array.astype(float) for name, array in plain.items()}
     with atomic_write(path) as file:
-        np.savez(file, **header | {name: array.astype(float) for name, array in plain.items()})
+        np.savez(file, **header)
 
 
 def _json_rows(array: Array) -> str:

@@ -59,7 +59,9 @@ def check_kkt(
     judged = judge(subject, given, kkt_measures, certificate_repairs, digits)
     holding = {name: all(m.holds for m in judged.final if m.condition == name) for name in UNIQUENESS}
     verdict = Verdict.RECOVERED if any(holding.values()) else Verdict.UNDECIDED
-    repaired = judged.repair and {name: _fractions(value) for name, value in vars(judged.repair.result).items()}
+    repaired = (
+        {name: _fractions(value) for name, value in vars(judged.repair.result).items()} if judged.repair else None
+    )
     return _result(subject, "dual", judged, (verdict, True), repaired, digits, started)
 
 
@@ -76,8 +78,10 @@ def check_witness(data: Any, community: Any, Z: Any, *, labels: Any = None, digi
     rows = _rows(subject.instance, labels)
     judged = judge(subject, on_support(rows, _square("Z", Z, len(rows))), point_measures, point_repairs, digits)
     (gain,) = (measure.value for measure in judged.final if measure.condition == "objective")
-    point = judged.repair and judged.repair.result
-    repaired = point and {"Z": _fractions(point.matrix), "labels": subject.instance.labels_of(point.rows)}
+    repaired = None
+    if judged.repair:
+        point = judged.repair.result
+        repaired = {"Z": _fractions(point.matrix), "labels": subject.instance.labels_of(point.rows)}
     proved = Verdict.NOT_RECOVERED, False if gain > 0 else None
     return _result(subject, "witness", judged, proved, repaired, digits, started)
 

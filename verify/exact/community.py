@@ -102,8 +102,8 @@ def separating_slack(subject: Subject) -> Slack:
 
 def _clipped(weights: Array, k: int, limit: fmpq) -> Array:
     require(limit >= 0, "the limit is negative")
-    clipped = np.maximum(weights, -limit)
-    clipped[:k, :k] = np.minimum(weights[:k, :k], limit)
+    clipped = np.maximum(weights, np.array(-limit))
+    clipped[:k, :k] = np.minimum(weights[:k, :k], np.array(limit))
     return clipped
 
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from verify.errors import InputError
-from verify.exact.rational import each, entries, integer_matrix
+from verify.exact.rational import each, entries, integer_matrix, rational_matrix
 from verify.instance import Array
 
 _QUICK_BITS = (48, 96)
@@ -119,5 +119,5 @@ def _whitening(integers: Array) -> Array:
 
 def _column_basis(matrix: Array) -> Array:
     """The pivots of the exact reduced echelon form."""
-    echelon, rank = fmpq_mat(*matrix.shape, matrix.ravel().tolist()).rref()
+    echelon, rank = rational_matrix(matrix).rref()
     return np.asarray(entries(echelon)[:rank].astype(bool).argmax(axis=1))

@@ -5,12 +5,23 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from verify.errors import require
 from verify.exact.community import against, outdone
 from verify.exact.inertia import inertia, is_definite
-from verify.exact.rational import DATA_UNITS, Frame, entries, exact, fraction, require_size, symmetric, total, value_of
+from verify.exact.rational import (
+    DATA_UNITS,
+    Frame,
+    entries,
+    exact,
+    fraction,
+    rational_matrix,
+    require_size,
+    symmetric,
+    total,
+    value_of,
+)
 from verify.exact.separation import separates_strictly
 from verify.instance import Array
 from verify.proof.claims import Facts, Rule, Subject, read_partition
@@ -155,7 +166,7 @@ def bound(subject: Subject, step: Step) -> Facts:
     mu, stored = exact(step.floats("mu", (n,))), step.floats("factor", (n, None))
     require(1 <= stored.shape[1] <= n, "the factor must have from 1 to n columns")
     weights = frame.block(subject.instance, subject.groups.ravel())
-    factor = fmpq_mat(*stored.shape, exact(stored).ravel().tolist())
+    factor = rational_matrix(exact(stored))
     gram = entries(factor * factor.transpose())
     others = (weights + gram - mu)[~np.eye(n, dtype=bool)].reshape(n, n - 1)
     objective = total(gram.diagonal()) + total(np.sort(others)[:, n - k :]) + (k - 1) * total(mu)

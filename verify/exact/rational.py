@@ -18,8 +18,9 @@ from verify.limits import require_memory
 from verify.proof.format import Step, mirror
 
 MAX_ROWS = 2000
-ZERO = fmpq(0)
-ONE = fmpq(1)
+# NumPy's type stubs know no scalars but its own.
+ZERO: Any = fmpq(0)
+ONE: Any = fmpq(1)
 
 _BYTES_PER_ENTRY = 600
 _MAX_EXPONENT = 2200
@@ -83,7 +84,11 @@ def add_to_diagonal(matrix: Array, amounts: Array | fmpq) -> None:
 
 
 def integer_matrix(array: Array) -> fmpz_mat:
-    return fmpz_mat(*array.shape, array.ravel().tolist())
+    return fmpz_mat(len(array), array.shape[1], array.ravel().tolist())
+
+
+def rational_matrix(array: Array) -> fmpq_mat:
+    return fmpq_mat(len(array), array.shape[1], array.ravel().tolist())
 
 
 def entries(matrix: fmpz_mat | fmpq_mat) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from verify.exact.community import Point, meet_equalities
 from verify.exact.conditions import Certificate, symmetric_part
@@ -108,10 +108,10 @@ def _share_of_centre(point: Array, k: int) -> float:
 
 def _simplified(numbers: Array) -> Array | None:
     """The fractions of small denominator that ``numbers`` round from, or None unless every one has such a fraction."""
-    simple: dict[tuple[int, int], fmpq] = {}
+    simple: dict[tuple[fmpz, fmpz], fmpq] = {}
     negligible = abs(numbers).max() * _ROUNDING
 
-    def key(number: fmpq) -> tuple[int, int]:
+    def key(number: fmpq) -> tuple[fmpz, fmpz]:
         return number.numerator, number.denominator
 
     for number in numbers.ravel():

@@ -111,8 +111,9 @@ def _maximise(
             problem.solve(solver=solver.upper(), **_time_option(solver, time_limit))
     except cp.SolverError:
         return Solution(None, math.nan, cp.SOLVER_ERROR, time.perf_counter() - started)
-    value = math.nan if variable.value is None else float(np.vdot(matrix, variable.value))
-    return Solution(variable.value, value, problem.status, time.perf_counter() - started)
+    found = None if variable.value is None else np.asarray(variable.value)
+    value = math.nan if found is None else float(np.vdot(matrix, found))
+    return Solution(found, value, problem.status, time.perf_counter() - started)
 
 
 def _time_option(solver: str, seconds: float) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """``--digits``: a proof's residuals and eigenvalues to as many digits as are asked for."""
 
+from fractions import Fraction
 from numbers import Integral
 
 import mpmath
@@ -32,7 +33,7 @@ def precision(instance: Instance, proof: Proof, digits: int) -> Precision:
         groups = read_partition(proof.subject, "partition", instance.n)
     else:
         groups = proof.subject.vertices("community", instance.n)[None, :]
-    value = sum(value_of(instance, rows) for rows in groups)
+    value = sum((value_of(instance, rows) for rows in groups), Fraction())
     subject, accounts = Subject(instance, groups, value), {}
     accounts["The value"] = [Measure("", "weight of the pairs inside", rational(value))]
     for number, step in enumerate(proof.steps, 1):
