@@ -10,13 +10,13 @@ from verify.api.inspection import judge, on_support
 from verify.data import load
 from verify.errors import InputError
 from verify.exact import community, partition
+from verify.exact.checker import check_proof
 from verify.exact.conditions import Certificate, point_measures
 from verify.exact.rational import exact, require_size, weights_to
 from verify.exact.repair import point_repairs
 from verify.files import PathLike
 from verify.instance import Array
 from verify.paper.perturbation import better_point
-from verify.proof.checker import check_proof
 from verify.proof.claims import Subject
 from verify.proof.format import Proof, Step, mirror
 
@@ -24,22 +24,21 @@ Form = tuple[Array, dict[str, Any]]
 """Rows of the data, and named exact arrays in their order."""
 
 
-def export(data: Any, proof: Proof | PathLike, path: PathLike) -> str:
-    """Write the certificate or the feasible point behind ``proof`` to a .json or .npz file, and name what it holds.
+def export(data: Any, proof: Proof | PathLike, path: PathLike) -> None:
+    """Write the certificate or the feasible point behind ``proof`` to a .json or .npz file.
 
     The proof is checked first. One that has neither, such as a branch-and-bound tree, raises ``InputError``.
     """
     require_form_suffix(path)
     instance, proof = load(data), proof if isinstance(proof, Proof) else Proof.load(proof)
-    subject, _ = check_proof(instance, proof, recheck=True)
     steps = {step.kind: step for step in proof.steps}
     forms = _WITNESSES if proof.claim == "not-recovered" else _CERTIFICATES
     kind = next((kind for kind in forms if kind in steps), None)
     if kind is None:
         raise InputError(f"a proof by {', '.join(steps)} has no certificate or witness to export")
+    subject, _ = check_proof(instance, proof, recheck=True)
     rows, arrays = forms[kind](subject, steps[kind])
     write_form(path, instance.labels_of(rows), arrays)
-    return ", ".join(arrays)
 
 
 def _certificate(subject: Subject, certificate: Certificate) -> Form:
