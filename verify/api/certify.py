@@ -10,6 +10,7 @@ from verify.data.members import community_rows, partition_blocks
 from verify.errors import InputError
 from verify.instance import Instance
 from verify.results.certify import CertifyResult
+from verify.threads import blas_threads_for
 
 _COMMUNITY_CONSTRUCTIONS = ("theorem1", "theorem2", "lemma3", "lemma4")
 _PARTITION_CONSTRUCTIONS = ("theorem7",)
@@ -66,7 +67,8 @@ def certify(
         from verify.api import cross_check as outside
 
         outside.require_solver(cross_check, instance.n)
-    result = _decide(instance, community, k, partition, blocks, budget, margin_tol, construction)
+    with blas_threads_for(instance.n):
+        result = _decide(instance, community, k, partition, blocks, budget, margin_tol, construction)
     if digits is not None and result.proof is not None:
         result.precision = precision(instance, result.proof, digits)
     if cross_check is not None:

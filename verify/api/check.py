@@ -15,6 +15,7 @@ from verify.instance import Array, Instance
 from verify.proof.claims import Facts, Subject, float_above, float_nearest
 from verify.proof.format import Proof
 from verify.results.check import CheckResult
+from verify.threads import blas_threads_for
 
 CLAIMS = ("recovered", "not-recovered", "optimal", "bounded")
 
@@ -90,7 +91,8 @@ def _run_checker(instance: Instance, proof: Proof, exact: bool, recheck: bool) -
         from verify.exact.checker import check_proof
     else:
         from verify.proof.checker import check_proof
-    return check_proof(instance, proof, recheck=recheck)
+    with blas_threads_for(instance.n):
+        return check_proof(instance, proof, recheck=recheck)
 
 
 def _require_expected(proof: Proof, subject: Subject, facts: Facts, claim: str | None, members: Array | None) -> None:
