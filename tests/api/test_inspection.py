@@ -167,7 +167,14 @@ def test_bad_numbers_are_named(changes, message):
         verify.check_kkt(EDGE, [0, 1], **certificate(**changes))
 
 
-EXPORTED = [ex.dual().shuffled(), ex.separation().shuffled(), ex.rival(), ex.witness(), ex.tied_witness()]
+EXPORTED = [
+    ex.dual().shuffled(),
+    ex.separation().shuffled(),
+    ex.rival(),
+    ex.witness(),
+    ex.tied_witness(),
+    ex.tie_witness(),
+]
 
 
 @pytest.mark.parametrize("suffix", [".json", ".npz"])

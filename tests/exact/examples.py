@@ -110,6 +110,32 @@ def tied_witness():
     return Example(np.sign(outweighed()), first(3), step, "not-recovered")
 
 
+def long(integers):
+    return np.asarray(integers, dtype="<i2")[..., None].view(np.uint8)
+
+
+def tie_dual():
+    """A triangle beside an edge. Round 0 has S = 0 and closes the absent edges, and round 1 leaves only xi."""
+    matrix = np.zeros((5, 5))
+    matrix[:3, :3], matrix[3:, 3:] = cliques(1, 3), cliques(1, 2)
+    absent = (1 - np.eye(5) - matrix).astype(int)
+    arrays = {
+        "lam0": long(2),
+        "eta0": long(-2),
+        "multipliers0": long(pack(2 * absent)),
+        "kernel0": np.eye(5, dtype=int),
+    }
+    arrays |= {"lam1": long(-1), "eta1": long(3), "multipliers1": long(pack(-absent)), "kernel1": [[1, 1, 1, 0, 0]]}
+    return Example(matrix, first(3), Step("tie.dual", weight=long(2), rounds=2, **arrays), "recovered")
+
+
+def tie_witness():
+    """Half of each of two triangles."""
+    basis = np.kron(np.eye(2, dtype=int), np.ones(3, dtype=int))
+    step = Step("tie.witness", support=np.arange(6), basis=basis, matrix=long([300, 0, 100]))
+    return Example(cliques(2, 3), first(3), step, "not-recovered")
+
+
 THIRDS = np.arange(12).reshape(3, 4)
 
 
@@ -178,6 +204,6 @@ def tree(seed=0, n=9, k=4, kernel=None, shift=0.25, whole=False):
 
 
 EXAMPLES = [
-    *(dual, separation, rival, direction, witness, tied_witness, tree),
+    *(dual, separation, rival, direction, witness, tied_witness, tie_dual, tie_witness, tree),
     *(block_dual, block_separation, block_rival, block_direction, block_witness, block_bound),
 ]

@@ -12,6 +12,7 @@ from verify.errors import InputError
 from verify.exact import community, partition
 from verify.exact.checker import check_proof
 from verify.exact.conditions import Certificate, point_measures
+from verify.exact.matrices import POINTS, SLACKS
 from verify.exact.rational import exact, require_size, weights_to
 from verify.exact.repair import point_repairs
 from verify.files import PathLike
@@ -37,6 +38,8 @@ def export(data: Any, proof: Proof | PathLike, path: PathLike) -> None:
     if kind is None:
         raise InputError(f"a proof by {', '.join(steps)} has no certificate or witness to export")
     subject, _ = check_proof(instance, proof, recheck=True)
+    if subject.k == subject.n:
+        raise InputError("the community is every vertex, so there is no certificate to export")
     rows, arrays = forms[kind](subject, steps[kind])
     write_form(path, instance.labels_of(rows), arrays)
 
@@ -46,12 +49,10 @@ def _certificate(subject: Subject, certificate: Certificate) -> Form:
 
 
 def _dual(subject: Subject, step: Step) -> Form:
-    return _certificate(subject, Certificate.of(subject, community.slack(subject, step)))
+    return _certificate(subject, Certificate.of(subject, SLACKS[step.kind](subject, step)))
 
 
 def _separation(subject: Subject, step: Step) -> Form:
-    if subject.k == subject.n:
-        raise InputError("the community is every vertex, so there is no certificate to export")
     return _certificate(subject, Certificate.of(subject, community.separating_slack(subject)))
 
 
@@ -61,7 +62,7 @@ def _rival(subject: Subject, step: Step) -> Form:
 
 
 def _witness(subject: Subject, step: Step) -> Form:
-    point = community.witness_of(subject, step)
+    point = POINTS[step.kind](subject, step)
     return point.rows, {"Z": point.matrix}
 
 
@@ -95,13 +96,13 @@ def _block_point(subject: Subject, step: Step) -> Form:
 
 
 _CERTIFICATES: dict[str, Callable[[Subject, Step], Form]] = {
-    "community.dual": _dual,
+    **dict.fromkeys(SLACKS, _dual),
     "community.separation": _separation,
     "partition.dual": _block_dual,
 }
 _WITNESSES: dict[str, Callable[[Subject, Step], Form]] = {
     "community.rival": _rival,
-    "community.witness": _witness,
+    **dict.fromkeys(POINTS, _witness),
     "community.direction": _direction,
     "partition.rival": _block_point,
     "partition.witness": _block_point,

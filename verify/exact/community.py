@@ -203,10 +203,14 @@ def gain_of(subject: Subject, point: Point) -> fmpq:
     return total(DATA_UNITS.block(subject.instance, point.rows) * point.matrix) - 2 * rational(subject.value)
 
 
+def require_bounds(point: Array) -> None:
+    require(point.min() >= 0, "Z has a negative entry")
+    require(point.diagonal().max() <= 1, "Z has a diagonal entry above 1")
+
+
 def witness(subject: Subject, step: Step) -> Facts:
     point = witness_of(subject, step)
-    require(point.matrix.min() >= 0, "Z has a negative entry")
-    require(point.matrix.diagonal().max() <= 1, "Z has a diagonal entry above 1")
+    require_bounds(point.matrix)
     facts = against(gain_of(subject, point))
     require(is_definite(point.matrix), "Z is not positive definite on its support")
     return facts

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.errors import require
-from verify.exact.community import against, outdone
+from verify.exact.community import against, outdone, require_bounds
 from verify.exact.inertia import inertia, is_definite
 from verify.exact.rational import (
     DATA_UNITS,
@@ -156,7 +156,7 @@ def witness_of(subject: Subject, step: Step) -> Array:
 
 def witness(subject: Subject, step: Step) -> Facts:
     point, facts = witness_of(subject, step), against(gain_of(subject, change_of(subject, step)))
-    require(point.min() >= 0, "Z has a negative entry")
+    require_bounds(point)
     require(is_definite(point), "Z is not positive definite")
     return facts
 

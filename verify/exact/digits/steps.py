@@ -20,6 +20,7 @@ from verify.exact.conditions import (
 )
 from verify.exact.eigenvalues import eigenvalue
 from verify.exact.inertia import Inertia, inertia
+from verify.exact.matrices import POINTS, SLACKS
 from verify.exact.rational import DATA_UNITS, MAX_ROWS, exact, rational, total, value_of, weights_to
 from verify.exact.separation import extreme_pairs
 from verify.proof.claims import Subject
@@ -58,7 +59,9 @@ def _community_separation(subject: Subject, step: Step, digits: int) -> list[Mea
 
 
 def _dual(subject: Subject, step: Step, digits: int) -> list[Measure]:
-    return _certificate(subject, community.slack(subject, step), digits)
+    if subject.k == subject.n:
+        return []
+    return _certificate(subject, SLACKS[step.kind](subject, step), digits)
 
 
 def _certificate(subject: Subject, slack: community.Slack, digits: int) -> list[Measure]:
@@ -71,7 +74,7 @@ def _certificate(subject: Subject, slack: community.Slack, digits: int) -> list[
 
 
 def _witness(subject: Subject, step: Step, digits: int) -> list[Measure]:
-    return point_measures(subject, community.witness_of(subject, step), digits)
+    return point_measures(subject, POINTS[step.kind](subject, step), digits)
 
 
 def _direction(subject: Subject, step: Step, digits: int) -> list[Measure]:
@@ -136,9 +139,9 @@ def _block_point(subject: Subject, step: Step, digits: int) -> list[Measure]:
 _MEASURES: dict[str, Callable[[Subject, Step, int], list[Measure]]] = {
     "community.rival": _rival,
     "community.separation": _community_separation,
-    "community.dual": _dual,
+    **dict.fromkeys(SLACKS, _dual),
     "community.direction": _direction,
-    "community.witness": _witness,
+    **dict.fromkeys(POINTS, _witness),
     "partition.rival": _rival,
     "partition.separation": _separation,
     "partition.dual": _block_dual,
