@@ -65,6 +65,10 @@ def require_outputs(
         raise InputError(f"cannot write the proof {proof}: its name must end in .npz")
     if report is not None:
         report_suffix(report)
+    if export is not None:
+        from verify.api.exchange import require_form_suffix
+
+        require_form_suffix(export)
     targets = [path for path in (proof, report, export) if path is not None]
     for path in targets:
         _require_writable(path)
@@ -112,12 +116,13 @@ def finish(
 
         write_bundle(result, bundle)
         say(f"wrote the bundle to {bundle}")
-    if export is not None:
-        _export(result, export)
     if as_json:
         for note in getattr(result, "notes", ()):
             say(f"note: {note}")
     _print(json_text(result) if as_json else _summary(result))
+    # Some proofs have nothing to export, and that error must not hide the answer.
+    if export is not None:
+        _export(result, export)
     sys.exit(result.exit_status)
 
 

@@ -12,7 +12,10 @@ from verify.results.common import Condition
 
 _METHODS = {
     "separation": "entry separation: no other pair outweighs a pair inside",
-    "swap": "a swap: exchanging one member for an outsider loses no weight",
+    "swap": "a swap: exchanging two vertices loses no weight",
+    "assignment": "moving vertices around cycles of blocks",
+    "rounding": "another partition that weighs at least as much",
+    "tie-search": "the search for a solution that ties",
     "heaviest-pair": "another pair that weighs at least as much",
     "rival-set": "another set that weighs at least as much",
     "theorem1": "Theorem 1's dual certificate",
@@ -69,7 +72,7 @@ def _answer(result: CertifyResult, claim: Claim, brief: bool) -> Section:
     items: list[tuple[str, Cell]] = [("Settled by", method), assurance] if settled else [("Why", result.method)]
     items += [] if brief else facts
     items.append(("Weight inside", number(result.value, 10)))
-    if result.upper_bound is not None:
+    if result.upper_bound is not None and not result.best_set:
         items.append(("Best possible", f"at most {number_above(result.upper_bound)}"))
     items += [("Margin", _margin(result.margin)), ("Time", f"{result.seconds:.3f} s")]
     return Section("Result", [Fields(items)] if brief else [Fields(items), Paragraph(_ABOUT_MARGIN)])

@@ -106,4 +106,6 @@ def movement_picture(instance: Instance, movement: Array) -> Picture:
         axes.locator_params(axis="x", nbins=5)
         axes.set(xlabel=name, ylabel="vertex", ylim=(max(len(rows), 4) - 0.4, -0.6))
 
-    return Picture("The vertices that the other solution moves to (right) and from (left), the most moved only.", draw)
+    if movement.max() > 0:
+        return Picture("The vertices that the other solution moves to most (right), and from most (left).", draw)
+    return Picture("The vertices that the other solution takes furthest from their own blocks.", draw)
