@@ -45,7 +45,7 @@ class Kernel:
         shift, n = step.number("shift"), instance.n
         rows = step.integers("kernel", (None,), 0, n - 1).astype(np.int64) if "kernel" in step else np.arange(n)
         require((rows[1:] > rows[:-1]).all(), "the kernel must list distinct rows in increasing order")
-        require(min(n, len(rows) + k) <= max(k, MAX_TREE_VERTICES), "the tree is about too many vertices")
+        require(len(rows) == 0 or min(n, len(rows) + k) <= MAX_TREE_VERTICES, "the tree is about too many vertices")
         loads, exponent = np.zeros(0, dtype=np.int64), 0
         if "kernel" in step:
             exponent = step.integer("load_exponent", -MAX_EXPONENT, MAX_EXPONENT)

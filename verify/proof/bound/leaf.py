@@ -34,12 +34,8 @@ class Multipliers:
 
 def leaf_bound(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) -> Fraction:
     """No K vertices that include ``inside``, with the rest from ``free``, are worth more than this."""
-    m, k = len(free), kernel.k - len(inside)
-    pairs, linear = _objective(kernel, inside, free, leaf)
-    constant = 0
-    if kernel.is_flipped:
-        degrees = pairs.sum(axis=1)
-        constant, linear, k = sum((degrees + linear).tolist()), -linear - 2 * degrees, m - k
+    m = len(free)
+    pairs, linear, constant, k = objective(kernel, inside, free, leaf.exponent, leaf.floor)
     factor = np.zeros((leaf.rank, m))
     factor[np.arange(leaf.rank)[:, None] <= np.arange(m)] = leaf.factor
     # At most 2^12 products of at most 2^36 each: every partial sum is an integer that float64 holds.
@@ -49,13 +45,21 @@ def leaf_bound(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) ->
     return kernel.worth(inside) + total / Fraction(2) ** (leaf.exponent + 1)
 
 
-def _objective(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) -> tuple[Array, Array]:
-    """W and h, such that x'Wx + h'x is at least twice what the free vertices x add above the shift."""
+def objective(kernel: Kernel, inside: Array, free: Array, exponent: int, floor: int) -> tuple[Array, Array, int, int]:
+    """W, h, a constant and k, such that x'Wx + h'x + constant is at least twice what the free vertices add.
+
+    x marks the k free vertices that are chosen; in a flipped kernel, the k that are left out.
+    """
+    m, k = len(free), kernel.k - len(inside)
     weights = kernel.block(free, np.concatenate([free, inside]))
     np.fill_diagonal(weights, kernel.shift)
-    grid = round_up(weights, kernel.shift, leaf.exponent, leaf.floor, MAX_WEIGHT)
-    loads = round_up(kernel.loads_of(free), 0.0, leaf.exponent - kernel.load_exponent, 0, MAX_WEIGHT)
-    return grid[:, : len(free)], 2 * (loads + grid[:, len(free) :].sum(axis=1))
+    grid = round_up(weights, kernel.shift, exponent, floor, MAX_WEIGHT)
+    loads = round_up(kernel.loads_of(free), 0.0, exponent - kernel.load_exponent, 0, MAX_WEIGHT)
+    pairs, linear = grid[:, :m], 2 * (loads + grid[:, m:].sum(axis=1))
+    if not kernel.is_flipped:
+        return pairs, linear, 0, k
+    degrees = pairs.sum(axis=1)
+    return pairs, -linear - 2 * degrees, sum((degrees + linear).tolist()), m - k
 
 
 def _add_cuts(pairs: Array, linear: Array, leaf: Multipliers) -> int:

@@ -20,13 +20,12 @@ _FREE, _INSIDE, _OUT = range(3)
 
 def check_tree(subject: Subject, step: Step) -> Facts:
     """Bound every K-set but the subject by the largest bound of a leaf."""
+    if subject.k == subject.n:
+        return Facts(upper_bound=subject.value)
     kernel, spacing = Kernel.of(subject.instance, subject.k, step), step.number("spacing")
     require(spacing >= 0, "the spacing of the weights is negative")
     require(spacing == 0 or is_spaced(subject.instance, kernel.shift, spacing), "the weights are not evenly spaced")
-    bound = max(_bounds(subject, kernel, step), default=None)
-    if bound is None:
-        return Facts(upper_bound=subject.value)
-    return Facts(runner_up_bound=round_down(bound, subject.value, spacing))
+    return Facts(runner_up_bound=round_down(max(_bounds(subject, kernel, step)), subject.value, spacing))
 
 
 def round_down(bound: Fraction, value: Fraction, spacing: float) -> Fraction:

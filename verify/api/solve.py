@@ -1,0 +1,95 @@
+"""``verify.solve``: which K vertices have the largest total weight?"""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+from verify.api.solve_sizes import Solver
+from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
+from verify.data import load
+from verify.data.members import community_rows
+from verify.errors import InputError
+from verify.results.solve import RangeResult, SolveResult
+from verify.search.densest.weights import Weights
+from verify.search.densest.workers import Workers
+
+
+def solve(
+    data: Any,
+    k: int | Iterable[int] | None = None,
+    *,
+    community: Any = None,
+    gap: float = 0.0,
+    runner_up: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    max_steps: float = math.inf,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    **reading: str | None,
+) -> Any:
+    """Find the K-set of largest total weight, and prove that it is best or how far off it can be.
+
+    One size gives a ``SolveResult``, and several give a ``RangeResult``. At a limit, or on Ctrl-C, the answer is the
+    best set so far with a proved bound.
+
+    Args:
+        data: Whatever ``verify.load`` takes. ``reading`` holds its ``format``, ``weight`` and ``symmetrize``.
+        k: The size, or several such as ``range(2, 31)``. The default is that of ``community``, or of a case's own.
+        community: A set to start from and compare with: its labels, or a file that lists them.
+        gap: Stop once the bound is within this share of the value.
+        runner_up: Also find the next best set, and prove how far behind it is.
+        time_limit: Seconds for the whole call, the final check included.
+        max_steps: The most nodes to expand for each size. It gives the same answer on every run, in one process.
+        jobs: How many processes search. The default is one for each core.
+        progress: Called with a line of text as the search goes on.
+
+    >>> import numpy as np
+    >>> triangle_and_edge = np.array([[0, 1, 1, 0], [1, 0, 1, 0], [1, 1, 0, 1], [0, 0, 1, 0]])
+    >>> result = solve(triangle_and_edge, k=3)
+    >>> print(result.status, result.community, result.value)
+    optimal [0, 1, 2] 3.0
+    """
+    budget = Budget(time_limit, max_steps, progress)
+    if not (isinstance(gap, Real) and 0 <= float(gap) <= 1):
+        raise InputError(f"the gap is a share of the value, from 0 to 1 (0.05 is 5%), not {gap!r}")
+    if jobs is not None and not (_is_whole(jobs) and jobs >= 1):
+        raise InputError(f"the number of jobs must be a whole number from 1 up, not {jobs!r}")
+    instance = load(data, **reading)
+    given = None if community is None else community_rows(instance, community)
+    if k is None:
+        listed = instance.community if given is None else given
+        if listed is None:
+            raise InputError("say how many vertices to look for: --k K, --k LOW:HIGH or --community FILE")
+        k = len(listed)
+    several = isinstance(k, Iterable) and not isinstance(k, str) and getattr(k, "ndim", 1) > 0
+    sizes = _sizes(k if several else [k], instance.n)  # type: ignore[arg-type, list-item]
+    if given is not None and len(given) not in sizes:
+        raise InputError(f"the community has {len(given)} members, which is not a size that was asked for")
+    with Workers(jobs if max_steps == math.inf else 1) as workers:
+        solver = Solver(instance, Weights.of(instance), workers, float(gap), runner_up, given)
+        result: SolveResult | RangeResult = solver.several(sizes, budget) if several else solver.one(sizes[0], budget)
+    return result
+
+
+def solve_range(data: Any, low: int, high: int, **options: Any) -> RangeResult:
+    """``solve`` for each size from ``low`` to ``high`` inclusive."""
+    if not (_is_whole(low) and _is_whole(high)):
+        raise InputError(f"a range of sizes runs between whole numbers, not from {low!r} to {high!r}")
+    result: RangeResult = solve(data, range(low, high + 1), **options)
+    return result
+
+
+def _sizes(asked: Iterable[int], n: int) -> list[int]:
+    sizes = set()
+    for size in asked:
+        if not (_is_whole(size) and 1 <= size <= n):
+            raise InputError(f"K must be a whole number from 1 to the number of vertices, {n}, not {size!r}")
+        sizes.add(int(size))
+    if not sizes:
+        raise InputError("the range of sizes is empty")
+    return sorted(sizes)
+
+
+def _is_whole(number: object) -> bool:
+    return isinstance(number, Integral) and not isinstance(number, bool)

@@ -1,0 +1,1 @@
+"""Finding the best K-set, and the tree that proves it."""

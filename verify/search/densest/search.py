@@ -1,0 +1,147 @@
+"""The order in which ``solve`` tries its bounds: cheapest first, and each only while the question is still open."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from verify.budget import Budget
+from verify.errors import InputError
+from verify.instance import Array, Instance
+from verify.proof.arithmetic.sums import set_value
+from verify.proof.bound.kernel import Kernel
+from verify.proof.bound.tree import LEAF
+from verify.proof.checker import subject_of
+from verify.proof.format import Step
+from verify.search.densest.finder import best_set, best_swap
+from verify.search.densest.leaders import Leaders
+from verify.search.densest.multipliers import leaf_arrays
+from verify.search.densest.node import LARGE
+from verify.search.densest.reduction import Reduction, best_mixture
+from verify.search.densest.tree import Tree
+from verify.search.densest.weights import Weights
+from verify.search.densest.workers import Workers
+
+MAX_KERNEL = 3000
+
+_NEVER_REDUCED = 200
+# Solving the relaxation of m vertices once takes about this many seconds times m^2.
+_ROOT_SECONDS = 6e-6
+_KERNEL_GROWTH = 1.5
+_FINDER_SHARE = 0.3
+_RECOVERY_SHARE = 0.3
+
+
+class Search:
+    """The search for the best K-set. Whenever it is stopped, ``steps`` prove some bound about ``leaders.rows``.
+
+    Attributes:
+        method: What the steps are, in words.
+        nodes: How many nodes all its trees had.
+        obstacle: What, other than a limit of the budget, kept the bound from its goal.
+    """
+
+    def __init__(
+        self, instance: Instance, weights: Weights, starts: list[Array], budget: Budget, gap: float, runner_up: bool
+    ) -> None:
+        self.instance, self.weights, self.k, self.budget = instance, weights, len(starts[0]), budget
+        self.leaders = Leaders(starts[0], set_value(instance, starts[0]), weights.spacing, gap, runner_up)
+        for rows in starts[1:]:
+            self.leaders.offer(rows, set_value(instance, rows))
+        self.nodes, self.obstacle = 0, ""
+        self.is_settled = False
+        self._bound: Fraction | None = None
+        ceiling = Reduction.level(instance, self.k, weights.heaviest, weights.heaviest)
+        bound = math.comb(self.k, 2) * Fraction(weights.heaviest)
+        self._keep(bound, "the largest weight", ceiling.arrays(np.arange(0)), spacing=0.0)
+
+    def run(self, workers: Workers) -> None:
+        leaders, instance = self.leaders, self.instance
+        if self.k == instance.n:
+            self.method, self.is_settled = "its size alone", True
+            return
+        rows = best_set(instance, self.k, Budget(max(0.0, _FINDER_SHARE * self.budget.remaining)), leaders.rows)
+        leaders.offer(rows, set_value(instance, rows))
+        if leaders.runner_up:
+            rival = best_swap(instance, leaders.rows)
+            leaders.offer(rival, set_value(instance, rival))
+        if self._is_settled_by(self._bound, "found a set"):
+            return
+        if instance.n <= _NEVER_REDUCED:
+            self._grow_tree(None, workers, leaders.value)
+        elif self.budget.remaining > 0:
+            self._reduce(workers)
+
+    def _reduce(self, workers: Workers) -> None:
+        """Bound by loads alone, then try the paper's certificate, and then trees on ever larger kernels."""
+        leaders, budget, n = self.leaders, self.budget, self.instance.n
+        reduction = Reduction.balanced(self.instance, self.k, self.weights, budget)
+        bound = reduction.kernel(np.arange(0)).worth(np.arange(self.k))
+        self._keep(bound, "degree and flow bounds", reduction.arrays(np.arange(0)))
+        if self._is_settled_by(self._bound, "shared out the edges"):
+            return
+        affordable = int(min(MAX_KERNEL, max(_NEVER_REDUCED, math.sqrt(budget.time_limit / _ROOT_SECONDS))))
+        most = min(n - 1, affordable - self.k)
+        size = reduction.sufficient_size(leaders.rows, leaders.goal, most, budget) if most > self.k else n
+        if size > LARGE and not leaders.runner_up and self._is_recovered():
+            return
+        while not self.is_settled and budget.allows(2 * reduction.seconds):
+            if n <= min(affordable, _KERNEL_GROWTH * (size + self.k)):
+                self._grow_tree(None, workers, leaders.value)
+                return
+            if size <= most:
+                hopeless = leaders.value if size < most else self._bound - Fraction(self.weights.spacing)
+                self._grow_tree(reduction, workers, hopeless, size)
+            if size >= most:
+                self.obstacle = self.obstacle or f"the graph does not reduce to a kernel of {affordable:,} vertices"
+                return
+            size = min(most, int(_KERNEL_GROWTH * size))
+
+    def _grow_tree(self, reduction: Reduction | None, workers: Workers, hopeless: Fraction, size: int = 0) -> None:
+        """Search the whole graph, or a kernel of ``size`` rows until stand-ins make a set worth over ``hopeless``."""
+        leaders, method = self.leaders, "branch and bound"
+        arrays: dict[str, Array | float] = {"shift": self.weights.shift}
+        if reduction is not None:
+            arrays, method = reduction.arrays(reduction.rows(leaders.rows, size)), f"{method} on {size:,} vertices"
+        kernel = Kernel.of(self.instance, self.k, Step("bound.tree", **arrays))
+        tree = Tree(kernel, leaders)
+        if len(kernel.loads):
+            tree.phantom = max(tree.phantom, best_mixture(kernel, np.searchsorted(kernel.rows, leaders.rows)))
+        try:
+            tree.grow(self.budget, workers, hopeless)
+        finally:
+            self.nodes += tree.size
+            self.is_settled = tree.is_closed and leaders.goal.closes(tree.phantom)
+            self.obstacle = "the proof reached its size limit" if tree.is_full else ""
+            self._keep(tree.bound, method, arrays | tree.arrays())
+
+    def _is_recovered(self) -> bool:
+        """Whether the paper's relaxation proves the best set so far. Its proof is small, and scales much further."""
+        from verify.search.evidence import Evidence
+        from verify.search.recovery import search_recovery
+
+        budget, evidence = self.budget, Evidence(subject_of(self.instance, self.leaders.rows[None, :]))
+        share = Budget(max(0.0, _RECOVERY_SHARE * budget.remaining), _RECOVERY_SHARE * (budget.max_steps - budget.steps))
+        budget.report(f"K={self.k}: trying the certificate of exact recovery")
+        try:
+            search_recovery(evidence, share)
+        except InputError:  # too large for the memory at hand
+            return False
+        budget.steps += share.steps
+        if evidence.facts.best_set:
+            self.steps, self.method, self.is_settled = evidence.steps, "the relaxation's certificate", True
+        return self.is_settled
+
+    def _keep(self, bound: Fraction, method: str, arrays: dict, spacing: float | None = None) -> None:
+        """Make this the proof, if it settles the question or lowers the bound."""
+        if self._bound is None or bound < self._bound or self.is_settled:
+            spacing = self.weights.spacing if spacing is None else spacing
+            step = Step("bound.tree", spacing=spacing, **({"tree": [LEAF]} | leaf_arrays([]) | arrays))
+            self.steps, self.method, self._bound = [step], method, bound
+
+    def _is_settled_by(self, bound: Fraction, doing: str) -> bool:
+        self.leaders.report(bound, self.budget, doing)
+        self.is_settled = self.leaders.goal.closes(bound)
+        return self.is_settled
