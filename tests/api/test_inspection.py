@@ -167,14 +167,8 @@ def test_bad_numbers_are_named(changes, message):
         verify.check_kkt(EDGE, [0, 1], **certificate(**changes))
 
 
-EXPORTED = [
-    ex.dual().shuffled(),
-    ex.separation().shuffled(),
-    ex.rival(),
-    ex.witness(),
-    ex.tied_witness(),
-    ex.tie_witness(),
-]
+EXPORTED = [ex.dual().shuffled(), ex.separation().shuffled(), ex.sparse_dual(), ex.dominance()]
+EXPORTED += [ex.rival(), ex.witness(), ex.tied_witness(), ex.tie_witness(), ex.vector(), ex.spread(), ex.tied_spread()]
 
 
 @pytest.mark.parametrize("suffix", [".json", ".npz"])

@@ -136,6 +136,38 @@ def tie_witness():
     return Example(cliques(2, 3), first(3), step, "not-recovered")
 
 
+def sparse_dual():
+    """A clique with a few edges to a star of outsiders, and one negative weight."""
+    matrix = np.zeros((10, 10))
+    matrix[:6, :6], matrix[0, 1] = cliques(1, 6), 9
+    matrix[0, 6], matrix[1, 6], matrix[2, 7], matrix[6, 7:] = 1, 0.5, -0.5, 0.75
+    matrix = np.triu(matrix) + np.triu(matrix).T
+    arrays = {"star_sizes": [3, 2], "star_rows": [7, 8, 9, 6, 9], "star_weights": np.array([0.5, 0.25, 0.5, 0.125, 1])}
+    levels = np.array([0.125, -0.5, 0, 0])
+    step = Step("sparse.dual", exponent=1, lam=0.75, levels=levels, limit=2.0, beta=0.25, iterations=99, **arrays)
+    return Example(matrix, first(6), step, "recovered")
+
+
+def dominance():
+    example = sparse_dual()
+    kept = {name: example.step.arrays[name] for name in ("exponent", "lam", "levels", "limit")}
+    return replace(example, step=Step("sparse.dominance", **kept, scales=np.r_[np.ones(6), 1.5, 1, 1, 1]))
+
+
+def vector():
+    step = Step("sparse.vector", exponent=3, support=np.arange(6), vector=np.array([-0.03125, 0, 0.0625, 1, 1, 0.5]))
+    return Example(outweighed(), first(3), step, "not-recovered")
+
+
+def spread():
+    step = Step("sparse.spread", exponent=-1, support=np.arange(3, 8), total=3.0, iterations=99)
+    return Example(outweighed(), first(3), step, "not-recovered")
+
+
+def tied_spread():
+    return replace(spread(), matrix=np.sign(outweighed()))
+
+
 THIRDS = np.arange(12).reshape(3, 4)
 
 
@@ -205,5 +237,6 @@ def tree(seed=0, n=9, k=4, kernel=None, shift=0.25, whole=False):
 
 EXAMPLES = [
     *(dual, separation, rival, direction, witness, tied_witness, tie_dual, tie_witness, tree),
+    *(sparse_dual, dominance, vector, spread, tied_spread),
     *(block_dual, block_separation, block_rival, block_direction, block_witness, block_bound),
 ]

@@ -25,7 +25,7 @@ def test_both_checkers_establish_the_same(make, storage):
     data = instance(storage(example.matrix))
     (subject, facts), (other, expected) = (checker.check_proof(data, example.proof) for checker in (exact, floating))
     assert subject.value == other.value
-    assert facts == expected
+    assert facts == replace(expected, failure_probability=None)
 
 
 @pytest.mark.parametrize("seed", range(28))
@@ -42,7 +42,7 @@ def test_a_tree_bounds_every_other_set_by_the_same_number_in_both_checkers(seed,
 
 def test_the_whole_graph_is_its_own_best_set():
     example = ex.tree(k=9)
-    assert example.check().upper_bound == example.subject.value
+    assert example.check().best_set
 
 
 def test_a_partition_bound_on_real_weights_is_at_most_the_rounded_one():
@@ -128,6 +128,23 @@ REJECTIONS = {
     "too many nonzeros": replace(ex.tie_witness(), matrix=ex.cliques(22, 3)).altered(
         support=np.arange(66), basis=np.ones((66, 66), dtype=int)
     ),
+    "sparse step needs": ex.vector().about([0]),
+    "lambda is negative": ex.dominance().altered(lam=-1.0),
+    "the limit is negative": ex.dominance().altered(limit=-1.0),
+    "exceed lambda": ex.dominance().altered(levels=setting(3, 0.7500001)),
+    "a scale is not": ex.dominance().altered(scales=setting(9, 0)),
+    "not dominant": ex.dominance().altered(scales=setting(9, 0.1)),
+    "members' block": ex.dominance().altered(scales=setting(0, 0.01)),
+    "star holds a member": ex.sparse_dual().altered(star_rows=np.array([5, 8, 9, 6, 9])),
+    "negative weight": ex.sparse_dual().altered(star_weights=np.negative),
+    "star must list": ex.sparse_dual().altered(star_rows=setting(3, 9)),
+    "beta is not": ex.sparse_dual().altered(beta=1.0),
+    "negative at an outsider": ex.vector().altered(vector=setting(5, -1e-9)),
+    "support holds a member": ex.spread().altered(support=np.arange(2, 8)),
+    "total must be": ex.spread().altered(total=3.5),
+    "no positive weight": ex.spread().altered(support=[7, 8]),
+    "X is not positive definite": ex.spread().altered(support=[3, 4]),
+    "neither breaks": ex.tied_spread().altered(total=2.5),
     "another size": ex.block_rival().altered(blocks=np.arange(12) % 2),
     "the partition itself": ex.block_rival().altered(blocks=2 - np.arange(12) // 4),
     "too low inside": ex.block_dual().altered(mu=np.full(12, 1.2)),

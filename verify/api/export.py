@@ -1,6 +1,5 @@
 """A proof's certificate or witness, in the form that ``inspect`` reads."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,9 @@ from verify.api.exchange import require_form_suffix, write_form
 from verify.api.inspection import judge, on_support
 from verify.data import load
 from verify.errors import InputError
-from verify.exact import community, partition
+from verify.exact import partition
 from verify.exact.checker import check_proof
+from verify.exact.community import Direction, Point
 from verify.exact.conditions import Certificate, point_measures
 from verify.exact.matrices import POINTS, SLACKS
 from verify.exact.rational import exact, require_size, weights_to
@@ -19,7 +19,7 @@ from verify.files import PathLike
 from verify.instance import Array
 from verify.paper.perturbation import better_point
 from verify.proof.claims import Subject
-from verify.proof.format import Proof, Step, mirror
+from verify.proof.format import Proof, Step
 
 Form = tuple[Array, dict[str, Any]]
 """Rows of the data, and named exact arrays in their order."""
@@ -44,44 +44,29 @@ def export(data: Any, proof: Proof | PathLike, path: PathLike) -> None:
     write_form(path, instance.labels_of(rows), arrays)
 
 
-def _certificate(subject: Subject, certificate: Certificate) -> Form:
-    return np.arange(subject.n), vars(certificate)
+def _certificate(subject: Subject, step: Step) -> Form:
+    return np.arange(subject.n), vars(Certificate.of(subject, SLACKS[step.kind](subject, step)))
 
 
-def _dual(subject: Subject, step: Step) -> Form:
-    return _certificate(subject, Certificate.of(subject, SLACKS[step.kind](subject, step)))
-
-
-def _separation(subject: Subject, step: Step) -> Form:
-    return _certificate(subject, Certificate.of(subject, community.separating_slack(subject)))
-
-
-def _rival(subject: Subject, step: Step) -> Form:
-    require_size(subject.k)
-    return step.vertices("rows", subject.n), {"Z": exact(np.ones((subject.k, subject.k)))}
-
-
-def _witness(subject: Subject, step: Step) -> Form:
-    point = POINTS[step.kind](subject, step)
+def _point(subject: Subject, step: Step) -> Form:
+    found = POINTS[step.kind](subject, step)
+    point = _follow(subject, found) if isinstance(found, Direction) else found
     return point.rows, {"Z": point.matrix}
 
 
-def _direction(subject: Subject, step: Step) -> Form:
+def _follow(subject: Subject, direction: Direction) -> Point:
     """Follow the direction in floats, on the few vertices that move, and repair the point that it reaches."""
-    support = step.vertices("support", subject.n)
     strongest = subject.outsiders[weights_to(subject.instance, subject.members)[subject.outsiders].argmax()]
-    rows = np.unique([*subject.members, *support, strongest])
+    rows = np.unique([*subject.members, *direction.rows, strongest])
     require_size(len(rows))
-    places = np.searchsorted(rows, support[np.argsort(~np.isin(support, subject.members), kind="stable")])
-    direction = np.zeros((len(rows), len(rows)))
-    direction[np.ix_(places, places)] = mirror(step.upper("matrix", len(support)))
-    reached = better_point(subject.instance.block(rows, rows), np.searchsorted(rows, subject.members), direction)
+    places, padded = np.searchsorted(rows, direction.rows), np.zeros((len(rows), len(rows)))
+    padded[np.ix_(places, places)] = direction.matrix / direction.matrix.trace()
+    reached = better_point(subject.instance.block(rows, rows), np.searchsorted(rows, subject.members), padded)
     if reached is not None:
         given = on_support(rows, exact(reached))
         judged = judge(subject, given, point_measures, point_repairs)
         if judged.valid:
-            point = judged.repair.result if judged.repair else given
-            return point.rows, {"Z": point.matrix}
+            return judged.repair.result if judged.repair else given
     raise InputError("the proof's direction gains too little for floats to find a feasible point along it")
 
 
@@ -95,16 +80,7 @@ def _block_point(subject: Subject, step: Step) -> Form:
     return subject.groups.ravel(), {"Y": partition.paper_form(subject, partition.point_of(subject, step))}
 
 
-_CERTIFICATES: dict[str, Callable[[Subject, Step], Form]] = {
-    **dict.fromkeys(SLACKS, _dual),
-    "community.separation": _separation,
-    "partition.dual": _block_dual,
-}
-_WITNESSES: dict[str, Callable[[Subject, Step], Form]] = {
-    "community.rival": _rival,
-    **dict.fromkeys(POINTS, _witness),
-    "community.direction": _direction,
-    "partition.rival": _block_point,
-    "partition.witness": _block_point,
-    "partition.direction": _block_point,
-}
+_CERTIFICATES = dict.fromkeys(SLACKS, _certificate) | {"partition.dual": _block_dual}
+_WITNESSES = dict.fromkeys(POINTS, _point) | dict.fromkeys(
+    ("partition.rival", "partition.witness", "partition.direction"), _block_point
+)

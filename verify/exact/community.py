@@ -48,20 +48,18 @@ class Point:
 
 @dataclass(frozen=True)
 class Direction(Point):
-    """A direction X, and the terms of its bound on <S, X> in the units of ``frame``."""
+    """A direction X, its bound on <S, X> at the least lambda, in the data's units, and that bound's slope in lambda."""
 
-    constant: fmpq
     slope: fmpq
-    least_lam: fmpq
-    frame: Frame
-
-    @property
-    def bound(self) -> fmpq:
-        return self.constant + self.slope * self.least_lam
+    bound: fmpq
 
 
 def members_first(subject: Subject) -> Array:
-    return np.concatenate([subject.members, subject.outsiders])
+    return members_first_among(subject, np.arange(subject.n))
+
+
+def members_first_among(subject: Subject, rows: Array) -> Array:
+    return np.asarray(rows[np.argsort(~np.isin(rows, subject.members), kind="stable")])
 
 
 def against(gain: fmpq) -> Facts:
@@ -139,20 +137,27 @@ def slack(subject: Subject, step: Step) -> Slack:
     return Slack(matrix, lam, eta, frame)
 
 
-def dual(subject: Subject, step: Step) -> Facts:
+def recovers(certificate: Slack) -> Facts:
     # As S xi = 0, adding a multiple of xi to x keeps x'Sx. So (39) says that S is definite without one member.
-    require(is_definite(slack(subject, step).matrix[1:, 1:]), "the second eigenvalue of S is not positive")
+    require(is_definite(certificate.matrix[1:, 1:]), "the second eigenvalue of S is not positive")
     return Facts(recovered=True)
+
+
+def dual(subject: Subject, step: Step) -> Facts:
+    return recovers(slack(subject, step))
 
 
 def direction_of(subject: Subject, step: Step) -> Direction:
     """The X of a ``community.direction`` step, with its bound."""
-    k, frame, support = subject.k, Frame.of(step), step.vertices("support", subject.n)
-    require(1 < k < subject.n, "a direction needs 1 < K < n")
-    inside = np.isin(support, subject.members)
-    rows, members = np.concatenate([support[inside], support[~inside]]), int(inside.sum())
+    require(1 < subject.k < subject.n, "a direction needs 1 < K < n")
+    rows = members_first_among(subject, step.vertices("support", subject.n))
     require((abs(step.packed("matrix", len(rows))) <= 1).all(), "X has an entry outside [-1, 1]")
-    matrix = symmetric(step, "matrix", len(rows))
+    return make_direction(subject, rows, symmetric(step, "matrix", len(rows)), Frame.of(step))
+
+
+def make_direction(subject: Subject, rows: Array, matrix: Array, frame: Frame) -> Direction:
+    """Bound <S, X> for a matrix X on ``rows``, members first."""
+    k, members = subject.k, int(np.isin(rows, subject.members).sum())
     require(matrix[members:, members:].min(initial=ZERO) >= 0, "X has a negative entry between outsiders")
     e = frame.weights_to(subject.instance, subject.members)
     crossing = matrix[:members, members:]
@@ -165,15 +170,20 @@ def direction_of(subject: Subject, step: Step) -> Direction:
         - total(frame.block(subject.instance, rows) * matrix)
     )
     slope = total(matrix) - k * total(diagonal) - 2 * k * total(least)
-    return Direction(rows, matrix, constant, slope, e[subject.outsiders].max() / k, frame)
+    return Direction(rows, matrix, slope, (constant + slope * e[subject.outsiders].max() / k) / frame.scale)
+
+
+def descends(slope: fmpq, bound: fmpq) -> Facts:
+    require(slope <= 0, "the direction's bound grows with lambda")
+    require(bound < 0, "the direction's bound is not negative")
+    return Facts(sdp_optimal=False)
 
 
 def direction(subject: Subject, step: Step) -> Facts:
     found = direction_of(subject, step)
-    require(found.slope <= 0, "the direction's bound grows with lambda")
-    require(found.bound < 0, "the direction's bound is not negative")
+    facts = descends(found.slope, found.bound)
     require(is_definite(found.matrix), "X is not positive definite")
-    return Facts(sdp_optimal=False)
+    return facts
 
 
 def meet_equalities(matrix: Array, k: int, scale: fmpq | None) -> Array:

@@ -18,12 +18,12 @@ from verify.limits import require_memory
 from verify.proof.format import Step, mirror
 
 MAX_ROWS = 2000
+MAX_EXPONENT = 2200
 # NumPy's type stubs know no scalars but its own.
 ZERO: Any = fmpq(0)
 ONE: Any = fmpq(1)
 
 _BYTES_PER_ENTRY = 600
-_MAX_EXPONENT = 2200
 
 
 def require_size(rows: int, columns: int | None = None) -> None:
@@ -135,7 +135,7 @@ class Frame:
 
     @classmethod
     def of(cls, step: Step) -> "Frame":
-        exponent = step.integer("exponent", -_MAX_EXPONENT, _MAX_EXPONENT)
+        exponent = step.integer("exponent", -MAX_EXPONENT, MAX_EXPONENT)
         return cls(fmpq(2) ** exponent, rational(step.number("shift")))
 
     def block(self, instance: Instance, rows: Array) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from flint import fmpq
 
 from verify.errors import require
-from verify.exact.bound.reduction import MAX_EXPONENT, MAX_WEIGHT, Reduced
-from verify.exact.rational import rational
+from verify.exact.bound.reduction import MAX_WEIGHT, Reduced
+from verify.exact.rational import MAX_EXPONENT, rational
 from verify.instance import Array
 from verify.proof.format import Step
 

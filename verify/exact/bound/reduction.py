@@ -6,13 +6,12 @@ import numpy as np
 from flint import fmpq
 
 from verify.errors import require
-from verify.exact.rational import each, exact_sum, rational, require_size, tabulate, total, value_of, zeros
+from verify.exact.rational import MAX_EXPONENT, ZERO, each, exact_sum, rational, require_size, tabulate, total, zeros
 from verify.instance import Array, Instance, complement
 from verify.limits import require_memory
 from verify.proof.claims import Subject
 from verify.proof.format import Step
 
-MAX_EXPONENT = 2200
 MAX_WEIGHT = 2**38
 
 _MAX_VERTICES = 4096
@@ -41,7 +40,7 @@ class Reduced:
             require((np.diff(self.kernel) > 0).all(), "the kernel must list distinct rows in increasing order")
             self.loads = np.concatenate([zeros(len(self.kernel)), _heaviest_loads(subject, step, self.kernel)])
         self.size = len(self.loads)
-        require(self.size <= _MAX_VERTICES or self.size == subject.k, "the tree is about too many vertices")
+        require(self.size <= _MAX_VERTICES or len(self.kernel) == 0, "the tree is about too many vertices")
         self._rounded: dict[int, tuple[Array, Array]] = {}
 
     @cached_property
@@ -58,10 +57,7 @@ class Reduced:
     def worth(self, vertices: Array) -> fmpq:
         """The weight of the pairs of ``vertices``, plus the loads of their stand-ins."""
         count, rows = len(vertices), vertices[vertices < len(self.kernel)]
-        if count == self.size:
-            among_rows = rational(value_of(self.instance, self.kernel))
-        else:
-            among_rows = exact_sum(self._weights[np.ix_(rows, rows)]) / 2
+        among_rows = exact_sum(self._weights[np.ix_(rows, rows)]) / 2 if len(rows) else ZERO
         other_pairs = (count * (count - 1) - len(rows) * (len(rows) - 1)) // 2
         return among_rows + other_pairs * rational(self.shift) + total(self.loads[vertices])
 

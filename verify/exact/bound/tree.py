@@ -17,6 +17,8 @@ _LEFT_OUT, _FREE, _INSIDE = range(3)
 
 
 def tree(subject: Subject, step: Step) -> Facts:
+    if subject.k == subject.n:
+        return Facts(best_set=True)
     graph, k = Reduced(subject, step), subject.k
     spacing = Fraction(step.number("spacing"))
     require(spacing >= 0, "the spacing is negative")
@@ -30,8 +32,6 @@ def tree(subject: Subject, step: Step) -> Facts:
             bounds.append(leaf_bound(graph, inside, free, k, next(multipliers)))
         elif inside[-1] >= len(graph.kernel) or (graph.kernel[inside] != subject.members).any():
             bounds.append(graph.worth(inside))
-    if not bounds:
-        return Facts(upper_bound=subject.value)
     bound = fraction(max(bounds))
     return Facts(runner_up_bound=bound - (bound - subject.value) % spacing if spacing else bound)
 

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from flint import fmpq
 
-from verify.exact import community, partition
+from verify.exact import partition
 from verify.exact.checker import check_step
+from verify.exact.community import Direction
 from verify.exact.conditions import (
     UNIQUENESS,
     Certificate,
@@ -23,6 +25,7 @@ from verify.exact.inertia import Inertia, inertia
 from verify.exact.matrices import POINTS, SLACKS
 from verify.exact.rational import DATA_UNITS, MAX_ROWS, exact, rational, total, value_of, weights_to
 from verify.exact.separation import extreme_pairs
+from verify.exact.sparse.refutation import vector_bound
 from verify.proof.claims import Subject
 from verify.proof.format import Step
 
@@ -51,21 +54,14 @@ def _rival(subject: Subject, step: Step, digits: int) -> list[Measure]:
     return [Measure("", "the rival's value", rational(value)), Measure("", "its excess", gain, ">= 0")]
 
 
-def _community_separation(subject: Subject, step: Step, digits: int) -> list[Measure]:
-    measures = _separation(subject, step, digits)
-    if subject.k < subject.n <= MAX_ROWS:
-        measures += _certificate(subject, community.separating_slack(subject), digits)
-    return measures
+def _separating(subject: Subject, step: Step, digits: int) -> list[Measure]:
+    return _separation(subject, step, digits) + (_certificate(subject, step, digits) if subject.n <= MAX_ROWS else [])
 
 
-def _dual(subject: Subject, step: Step, digits: int) -> list[Measure]:
+def _certificate(subject: Subject, step: Step, digits: int) -> list[Measure]:
     if subject.k == subject.n:
         return []
-    return _certificate(subject, SLACKS[step.kind](subject, step), digits)
-
-
-def _certificate(subject: Subject, slack: community.Slack, digits: int) -> list[Measure]:
-    certificate = Certificate.of(subject, slack)
+    certificate = Certificate.of(subject, SLACKS[step.kind](subject, step))
     measures = [
         replace(measure, needs="") if measure.condition in UNIQUENESS and not measure.holds else measure
         for measure in kkt_measures(subject, certificate, digits)
@@ -73,13 +69,26 @@ def _certificate(subject: Subject, slack: community.Slack, digits: int) -> list[
     return [Measure("", "lambda", certificate.lam), Measure("", "eta", certificate.eta), *measures]
 
 
-def _witness(subject: Subject, step: Step, digits: int) -> list[Measure]:
-    return point_measures(subject, POINTS[step.kind](subject, step), digits)
+def _point(subject: Subject, step: Step, digits: int) -> list[Measure]:
+    found = POINTS[step.kind](subject, step)
+    return (
+        _direction(subject, found, digits) if isinstance(found, Direction) else point_measures(subject, found, digits)
+    )
 
 
-def _direction(subject: Subject, step: Step, digits: int) -> list[Measure]:
+def _vector(subject: Subject, step: Step, digits: int) -> list[Measure]:
+    return _descent(*vector_bound(subject, step))
+
+
+def _descent(slope: fmpq, bound: fmpq) -> list[Measure]:
+    return [
+        Measure("", "slope of the bound in lambda", slope, "<= 0"),
+        Measure("", "bound on <S, X> for every certificate", bound, "< 0"),
+    ]
+
+
+def _direction(subject: Subject, found: Direction, digits: int) -> list[Measure]:
     """The figures of X at trace 1. Where it lives on the outsiders, it is a point U of (6), and (10) is what fails."""
-    found = community.direction_of(subject, step)
     trace, outside = total(found.matrix.diagonal()), ~np.isin(found.rows, subject.members)
     matrix, outsiders = found.matrix / trace, found.rows[outside]
     measures = [least_eigenvalue("X", matrix, digits), Measure("", "tr X - 1", total(matrix.diagonal()) - 1, "= 0")]
@@ -94,11 +103,7 @@ def _direction(subject: Subject, step: Step, digits: int) -> list[Measure]:
             Measure("(10)", "e_min", e[subject.members].min()),
             Measure("(10)", "<M, X> + (1 - a/K) e_max", value + (1 - a / subject.k) * e[subject.outsiders].max()),
         ]
-    return [
-        *measures,
-        Measure("", "slope of the bound in lambda", found.slope / trace, "<= 0"),
-        Measure("", "bound on <S, X> for every certificate", found.bound / (trace * found.frame.scale), "< 0"),
-    ]
+    return measures + _descent(found.slope / trace, found.bound / trace)
 
 
 def _block_dual(subject: Subject, step: Step, digits: int) -> list[Measure]:
@@ -137,11 +142,11 @@ def _block_point(subject: Subject, step: Step, digits: int) -> list[Measure]:
 
 
 _MEASURES: dict[str, Callable[[Subject, Step, int], list[Measure]]] = {
+    **dict.fromkeys(SLACKS, _certificate),
+    **dict.fromkeys(POINTS, _point),
     "community.rival": _rival,
-    "community.separation": _community_separation,
-    **dict.fromkeys(SLACKS, _dual),
-    "community.direction": _direction,
-    **dict.fromkeys(POINTS, _witness),
+    "community.separation": _separating,
+    "sparse.vector": _vector,
     "partition.rival": _rival,
     "partition.separation": _separation,
     "partition.dual": _block_dual,
