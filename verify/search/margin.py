@@ -150,6 +150,8 @@ class MarginSearch:
         first_trace, factor, anchor = trace, 1.0, None
         while True:
             self.size = math.sqrt(inner(point, point) / len(point)) or self.size
+            if not math.isfinite(self.size):
+                return
             if self.width < _SINGLE_PRECISION or self.rejections > 2:
                 point = point.astype(np.float64, copy=False)
             primal = project_psd(self.polyhedron.deflate(point, -self.size * len(point) ** 0.5 - trace), trace)

@@ -10,7 +10,7 @@ from verify.proof.arithmetic.frame import Frame
 
 _SAMPLE_ROWS = 48
 _SAMPLE_COLUMNS = 128
-_LARGEST_EXPONENT = 400
+_LARGEST_EXPONENT = 980
 
 
 def choose_frame(instance: Instance) -> Frame:

@@ -1,5 +1,7 @@
 """Deciding whether (3) recovers one community: the cheap tests first, and the margin search for what they leave."""
 
+import math
+
 import numpy as np
 
 from verify.budget import Budget
@@ -22,21 +24,24 @@ _RIVAL_STEPS = (8, 32, 128, 512)
 _MAX_STEPS = 4000
 # Once the verdict is proved, this many steps may go to telling a tie from a loss.
 _TIE_STEPS = 80
-_ZERO_WIDTH = 1e-11
+# Up to this size an exact treatment of ties costs no more than the steps that come before it.
+_SMALL, _SMALL_TIE_STEPS = 32, 30
+# Widths of a bracket around zero, as shares of the size of S: one that suggests a tie, and one that ends the search.
+_TIE_WIDTH, _ZERO_WIDTH = 1e-4, 1e-11
 _MAX_REJECTIONS = 12
-_NO_CLIPPING = 2.0**60
+_LARGEST_LIMIT, _NO_CLIPPING = 2.0**20, 2.0**40
 
 
 def search_recovery(evidence: Evidence, budget: Budget, margin_tol: float | None = None) -> None:
     """Add to ``evidence`` until it is settled, the budget is spent or the margin cannot be told from zero."""
     subject = evidence.subject
-    frame = choose_frame(subject.instance)
-    try_counting(evidence, frame)
-    if subject.k in (1, subject.n) or (evidence.settled and margin_tol is None):
-        return
-    require_dense(subject.n, COPIES)
-    # A step that overflows gives a candidate that the checker rejects.
+    # Whatever overflows in a search gives a candidate that the checker rejects.
     with np.errstate(all="ignore"):
+        frame = choose_frame(subject.instance)
+        try_counting(evidence, frame)
+        if subject.k in (1, subject.n) or (evidence.settled and margin_tol is None):
+            return
+        require_dense(subject.n, COPIES)
         if not evidence.settled and evidence.facts.sdp_optimal and (clique := clique_polyhedron(subject)):
             _run(MarginSearch(clique, evidence), clique, budget)
             evidence.history[:] = [(low and max(low, 0.0), None) for low, _ in evidence.history]
@@ -45,24 +50,48 @@ def search_recovery(evidence: Evidence, budget: Budget, margin_tol: float | None
 
 
 def _search_margin(evidence: Evidence, frame: Frame, budget: Budget, margin_tol: float | None) -> None:
-    # Clipping outliers changes the margin's size, and now and then its sign, which the checker then notices.
-    for limit in (None, _NO_CLIPPING) if margin_tol is None else (_NO_CLIPPING,):
-        polyhedron = CommunityPolyhedron(evidence.subject, frame, limit)
-        search = MarginSearch(polyhedron, evidence, margin_tol)
+    polyhedron = CommunityPolyhedron(evidence.subject, frame)
+    if polyhedron.limit > _LARGEST_LIMIT:
+        # The weights that matter here are far larger than the typical one, and float32 has to hold their squares.
+        excess = math.frexp(polyhedron.limit)[1]
+        frame = Frame(frame.instance, frame.exponent - excess, math.ldexp(frame.shift, -excess))
+        polyhedron = CommunityPolyhedron(evidence.subject, frame)
+    if margin_tol is None:
+        search = MarginSearch(polyhedron, evidence)
         _run(search, polyhedron, budget)
         if evidence.settled or search.rejections < _MAX_REJECTIONS:
             return
+    # Clipping outliers changes the margin's size, and now and then its sign, which the checker then notices.
+    polyhedron = CommunityPolyhedron(evidence.subject, frame, _NO_CLIPPING)
+    _run(MarginSearch(polyhedron, evidence, margin_tol), polyhedron, budget)
 
 
 def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget) -> None:
-    evidence = search.evidence
+    evidence, tie_tried = search.evidence, False
     for cost in margin_steps(search, polyhedron):
-        stalled = not search.width > _ZERO_WIDTH or search.steps >= _MAX_STEPS or search.rejections >= _MAX_REJECTIONS
-        if evidence.facts.recovered is None and (stalled or search.steps in _RIVAL_STEPS):
-            try_rivals(evidence, polyhedron.latest_direction)
-        only_tie_is_open = evidence.facts.recovered is not None and search.tolerance is None
-        if search.finished or stalled or (only_tie_is_open and search.steps >= _TIE_STEPS):
+        if search.finished or not affordable(budget, polyhedron.n, cost):
             return
-        if not affordable(budget, polyhedron.n, cost):
+        only_tie_is_open = evidence.facts.recovered is not None and search.tolerance is None
+        last = (
+            search.width <= _ZERO_WIDTH
+            or search.steps >= (_TIE_STEPS if only_tie_is_open else _MAX_STEPS)
+            or search.rejections >= _MAX_REJECTIONS
+        )
+        if evidence.facts.recovered is None and (last or search.steps in _RIVAL_STEPS):
+            try_rivals(evidence, polyhedron.latest_direction)
+        if not (evidence.settled or tie_tried) and _suggests_tie(search, last):
+            from verify.search.recovery.singular import settle_tie
+
+            settle_tie(evidence, budget)
+            tie_tried = True
+        if search.finished or last:
             return
         budget.step(search.describe())
+
+
+def _suggests_tie(search: MarginSearch, last: bool) -> bool:
+    near = _TIE_WIDTH * search.size
+    if search.low > near or search.high < -near:
+        return False
+    small = search.evidence.subject.n <= _SMALL and search.steps >= _SMALL_TIE_STEPS
+    return last or small or search.width < _TIE_WIDTH

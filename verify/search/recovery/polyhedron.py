@@ -18,6 +18,7 @@ from verify.search.spectrum import add_to_diagonal, inner
 from verify.search.units import frame_arrays
 
 _NEWTON_STEPS = 4
+_LARGEST_ENTRY = 2.0**44
 
 
 class CommunityPolyhedron(Polyhedron):
@@ -51,7 +52,7 @@ class CommunityPolyhedron(Polyhedron):
             k, data = self.k, self._data
             np.minimum(data[:k, :k], self.limit, out=data[:k, :k])
             for part in (data[:k, k:], data[k:]):
-                np.maximum(part, -self.limit, out=part)
+                np.clip(part, -self.limit, _LARGEST_ENTRY, out=part)
         return self._data
 
     def theorem1(self, lam: float) -> Array:
