@@ -155,7 +155,7 @@ def dominance():
 
 
 def vector():
-    step = Step("sparse.vector", exponent=3, support=np.arange(6), vector=np.array([-0.03125, 0, 0.0625, 1, 1, 0.5]))
+    step = Step("sparse.vector", exponent=3, support=np.arange(6), vector=np.array([-0.03125, 0, 0.0625, 1, 1, 0.375]))
     return Example(outweighed(), first(3), step, "not-recovered")
 
 
