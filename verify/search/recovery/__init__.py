@@ -21,7 +21,7 @@ from verify.search.units import choose_frame
 COPIES = 6
 
 _RIVAL_STEPS = (8, 32, 128, 512)
-_MAX_STEPS = 4000
+_MAX_STEPS, _CLIPPED_STEPS = 4000, 64
 # Once the verdict is proved, this many steps may go to telling a tie from a loss.
 _TIE_STEPS = 80
 # Up to this size an exact treatment of ties costs no more than the steps that come before it.
@@ -57,16 +57,16 @@ def _search_margin(evidence: Evidence, frame: Frame, budget: Budget, margin_tol:
         frame = Frame(frame.instance, frame.exponent - excess, math.ldexp(frame.shift, -excess))
         polyhedron = CommunityPolyhedron(evidence.subject, frame)
     if margin_tol is None:
-        search = MarginSearch(polyhedron, evidence)
-        _run(search, polyhedron, budget)
-        if evidence.settled or search.rejections < _MAX_REJECTIONS:
+        search, clipped = MarginSearch(polyhedron, evidence), polyhedron.clipped_inside.any()
+        _run(search, polyhedron, budget, _CLIPPED_STEPS if clipped else _MAX_STEPS)
+        if evidence.settled or not (clipped or search.rejections >= _MAX_REJECTIONS):
             return
-    # Clipping outliers changes the margin's size, and now and then its sign, which the checker then notices.
+    # Clipping outliers changes the margin's size, and now and then its sign.
     polyhedron = CommunityPolyhedron(evidence.subject, frame, _NO_CLIPPING)
     _run(MarginSearch(polyhedron, evidence, margin_tol), polyhedron, budget)
 
 
-def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget) -> None:
+def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget, max_steps: int = _MAX_STEPS) -> None:
     evidence, tie_tried = search.evidence, False
     for cost in margin_steps(search, polyhedron):
         if search.finished or not affordable(budget, polyhedron.n, cost):
@@ -74,7 +74,7 @@ def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget) 
         only_tie_is_open = evidence.facts.recovered is not None and search.tolerance is None
         last = (
             search.width <= _ZERO_WIDTH
-            or search.steps >= (_TIE_STEPS if only_tie_is_open else _MAX_STEPS)
+            or search.steps >= (_TIE_STEPS if only_tie_is_open else max_steps)
             or search.rejections >= _MAX_REJECTIONS
         )
         if evidence.facts.recovered is None and (last or search.steps in _RIVAL_STEPS):

@@ -31,7 +31,8 @@ class CommunityPolyhedron(Polyhedron):
         rows = frame.block(subject.members, self.order)
         weights = rows.sum(axis=0)
         # No entry of a semidefinite S is much larger than its diagonal, so far larger weights need not be told apart.
-        self.limit = limit or float(8 * (abs(weights[:k].min() - weights[k:].max()) + abs(weights[k:].max()) / k + 1))
+        strongest, typical = weights[k:].max(), np.quantile(weights[:k], 0.25, method="lower")
+        self.limit = limit or float(8 * (abs(typical - strongest) + abs(strongest) / k + 1))
         self.clipped_inside, self.clipped_between = rows[:, :k] > self.limit, rows[:, k:] < -self.limit
         rows[:, :k][self.clipped_inside] = self.limit
         rows[:, k:][self.clipped_between] = -self.limit
