@@ -199,6 +199,13 @@ def test_a_partitions_certificate_is_exported_in_the_datas_units(tmp_path):
     assert (form["S"] == np.eye(12) - np.kron(np.eye(3), np.ones((4, 4))) / 4).all()
 
 
+@pytest.mark.parametrize(("make", "name", "kind"), [(ex.dual, "B", float), (ex.tied_witness, "Z", str)])
+def test_a_large_export_keeps_only_short_fractions(make, name, kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("verify.api.exchange.MAX_EXACT_ROWS", 2)
+    export(make().matrix, make().proof, tmp_path / "out.json")
+    assert type(json.loads((tmp_path / "out.json").read_text())[name][0][0]) is kind
+
+
 def test_a_tree_has_nothing_to_export(tmp_path):
     with pytest.raises(InputError, match="no certificate or witness"):
         export(ex.tree().matrix, ex.tree().proof, tmp_path / "out.json")

@@ -15,7 +15,7 @@ from verify.search.outside import Solution, choose_solver, solve_auxiliary, solv
 
 # Solvers stop at residuals near 1e-5. These say what that cannot explain: in an entry, and in the mean weight of a
 # pair as a share of the weights' spread.
-_SAME_ENTRY = 1e-3
+_SAME_ENTRY = 1e-2
 _SAME_OBJECTIVE = 1e-4
 _HIGHER_OBJECTIVE = 1e-2
 

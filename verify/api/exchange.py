@@ -18,6 +18,7 @@ VERSION = 1
 MAX_FILE_BYTES = 2**28
 MAX_EXACT_ROWS = 200
 
+_SHORT_BITS = 64
 _ALIASES = {"lambda": "lam"}
 _BARE_SUFFIXES = (".npy", ".csv", ".txt")
 _DAMAGE = (ValueError, TypeError, OverflowError, RecursionError, SyntaxError, tokenize.TokenError, csv.Error)
@@ -79,13 +80,13 @@ def require_form_suffix(path: PathLike) -> None:
 
 
 def write_form(path: PathLike, labels: list[Label], arrays: dict[str, Any]) -> None:
-    """Write exact arrays: as fractions in JSON of up to ``MAX_EXACT_ROWS`` rows, and otherwise as floats."""
+    """Write exact arrays: in JSON as fractions, where they are few or short, and otherwise as floats."""
     as_json = Path(path).suffix.lower() == ".json"
-    kind = str if as_json and len(labels) <= MAX_EXACT_ROWS else float
+    arrays = {name: np.asarray(value, dtype=object) for name, value in arrays.items()}
+    short = (number.height_bits() <= _SHORT_BITS for array in arrays.values() for number in array.flat)
+    kind = str if as_json and (len(labels) <= MAX_EXACT_ROWS or all(short)) else float
     try:
-        plain: dict[str, Array] = {
-            name: np.vectorize(kind, [object])(np.asarray(value, dtype=object)) for name, value in arrays.items()
-        }
+        plain = {name: np.vectorize(kind, [object])(array) for name, array in arrays.items()}
     except OverflowError as error:
         raise InputError(f"cannot export to {path}: a number is too large for a float") from error
     header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "labels": labels}

@@ -5,6 +5,7 @@ A repair is only a proposal. Its result is measured like any other certificate o
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -88,14 +89,14 @@ def _points(k: int, given: Array, allowed: fmpq) -> Iterator[tuple[Array, str]]:
         return
     cleaned = "Z is averaged with its transpose and its negative entries are set to zero. On its support it becomes"
     share = _share_of_centre(meet_equalities(matrix, k, ONE).astype(float), k)
-    if share < 1:
-        description = f"{cleaned} (1 - {share:.3g}) Z + bI + cJ, with b and c solving the two equalities."
-        yield meet_equalities(matrix, k, 1 - rational(share)), description
+    if Fraction(share) < 1:
+        description = f"{cleaned} (1 - {share}) Z + bI + cJ, with b and c solving the two equalities."
+        yield meet_equalities(matrix, k, 1 - rational(Fraction(share))), description
     yield meet_equalities(matrix, k, None), f"{cleaned} aZ + bI, with a and b solving the two equalities."
 
 
-def _share_of_centre(point: Array, k: int) -> float:
-    """A power of two: how much of Slater's point to mix in, so that no inequality of (3) is tight."""
+def _share_of_centre(point: Array, k: int) -> str:
+    """As a short decimal, how much of Slater's point to mix in, so that no inequality of (3) is tight."""
     size = len(point)
     off_diagonal = k * (k - 1) / (size * (size - 1))
     shortfalls = (
@@ -103,7 +104,7 @@ def _share_of_centre(point: Array, k: int) -> float:
         -point.min() / off_diagonal,
         (point.diagonal().max() - 1 + 2.0**-52) / (1 - k / size),
     )
-    return float(2 ** np.ceil(np.log2(1.01 * max(shortfalls))))
+    return f"{1.1 * max(shortfalls):.1e}"
 
 
 def _simplified(numbers: Array) -> Array | None:
