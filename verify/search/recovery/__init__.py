@@ -21,7 +21,8 @@ from verify.search.units import choose_frame
 COPIES = 6
 
 _RIVAL_STEPS = (8, 32, 128, 512)
-_MAX_STEPS, _CLIPPED_STEPS = 4000, 64
+_MAX_STEPS = 4000
+_CLIPPED_STEPS = (100, 400, _MAX_STEPS)
 # Once the verdict is proved, this many steps may go to telling a tie from a loss.
 _TIE_STEPS = 80
 # Up to this size an exact treatment of ties costs no more than the steps that come before it.
@@ -56,14 +57,17 @@ def _search_margin(evidence: Evidence, frame: Frame, budget: Budget, margin_tol:
         excess = math.frexp(polyhedron.limit)[1]
         frame = Frame(frame.instance, frame.exponent - excess, math.ldexp(frame.shift, -excess))
         polyhedron = CommunityPolyhedron(evidence.subject, frame)
-    if margin_tol is None:
+    if margin_tol is not None:
+        polyhedron = CommunityPolyhedron(evidence.subject, frame, _NO_CLIPPING)
+        _run(MarginSearch(polyhedron, evidence, margin_tol), polyhedron, budget)
+        return
+    # Clipping outliers changes the margin's size, and now and then its sign. Where that may be so, clip less.
+    for patience in _CLIPPED_STEPS:
         search, clipped = MarginSearch(polyhedron, evidence), polyhedron.clipped_inside.any()
-        _run(search, polyhedron, budget, _CLIPPED_STEPS if clipped else _MAX_STEPS)
+        _run(search, polyhedron, budget, patience if clipped else _MAX_STEPS)
         if evidence.settled or not (clipped or search.rejections >= _MAX_REJECTIONS):
-            return
-    # Clipping outliers changes the margin's size, and now and then its sign.
-    polyhedron = CommunityPolyhedron(evidence.subject, frame, _NO_CLIPPING)
-    _run(MarginSearch(polyhedron, evidence, margin_tol), polyhedron, budget)
+            break
+        polyhedron = CommunityPolyhedron(evidence.subject, frame, 16 * polyhedron.limit)
 
 
 def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget, max_steps: int = _MAX_STEPS) -> None:
