@@ -1,0 +1,117 @@
+"""The sparse certificate: T = diag(Delta) - M + beta o o' + U U', which agrees with a dual slack matrix S off xi.
+
+M is rounded up and Delta down. That gives another certificate of the same form, so its floats count as exact.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array, vstack
+
+from verify.errors import require
+from verify.instance import Array, Instance
+from verify.limits import require_memory
+from verify.proof.arithmetic.frame import MAX_EXPONENT, Frame
+from verify.proof.arithmetic.interval import Interval
+from verify.proof.arithmetic.rounding import exactly
+from verify.proof.claims import Subject, float_above
+from verify.proof.format import Step
+
+MAX_STAR = 1024
+
+_RUN_ENTRIES = 2**17
+_LEAST_STAR_WEIGHT = 2.0**-200
+
+
+@dataclass(frozen=True)
+class Slack:
+    """Lambda, M, each m_i, and a bound from below on the diagonal of S."""
+
+    lam: float
+    matrix: csr_array
+    weights: Array
+    diagonal: Array
+
+
+def scaled_data(subject: Subject, step: Step) -> csr_array:
+    """The data times 2^exponent, exactly."""
+    require(1 < subject.k < subject.n, "Lemma 1 needs a community of 2 to n - 1 vertices")
+    data, exponent = subject.instance.sparse, step.integer("exponent", -MAX_EXPONENT, MAX_EXPONENT)
+    if exponent == 0:
+        return data
+    weights = np.ldexp(data.data, exponent)
+    require((np.ldexp(weights, -exponent) == data.data).all(), "scaling the data rounds a weight")
+    return csr_array((weights, data.indices, data.indptr), shape=data.shape)
+
+
+def weights_to_members(subject: Subject, matrix: csr_array) -> Interval:
+    """Enclose each vertex's total weight to the community in the symmetric ``matrix``."""
+    return Frame(Instance(matrix, subject.instance.labels)).weights_to(subject.members)
+
+
+def read_stars(subject: Subject, step: Step) -> csc_array:
+    """U. Any U will do, so its least entries are raised until no product of two can underflow."""
+    if "star_sizes" not in step:
+        return csc_array((subject.n, 0))
+    starts = np.r_[0, step.integers("star_sizes", (None,), 1, MAX_STAR).astype(np.int64).cumsum()]
+    rows = step.integers("star_rows", (starts[-1],), 0, subject.n - 1).astype(np.int64)
+    weights = step.floats("star_weights", (starts[-1],)).astype(np.float64)
+    require((weights >= 0).all(), "a star has a negative weight")
+    require(not np.isin(rows, subject.members).any(), "a star holds a member")
+    stars = csc_array((np.maximum(weights, _LEAST_STAR_WEIGHT), rows, starts), shape=(subject.n, len(starts) - 1))
+    require(stars.has_canonical_format, "a star must list distinct rows in increasing order")
+    return stars
+
+
+def read_slack(subject: Subject, step: Step, beta: float, stars: csc_array) -> Slack:
+    data, lam, outsiders = scaled_data(subject, step), step.number("lam"), subject.outsiders
+    require(0 <= beta <= lam, "beta must lie between 0 and lambda")
+    limit = step.number("limit") if "limit" in step else np.inf
+    require(limit >= 0, "the clipping limit is negative")
+    levels = np.full(subject.n, np.nan)
+    levels[outsiders] = step.floats("levels", outsiders.shape)
+    room = -float_above(exactly(beta) - exactly(lam))
+    matrix = _excess(data, stars, levels, room, limit)
+
+    weights = weights_to_members(subject, matrix)
+    highest = weights[outsiders] / subject.k + np.maximum(levels[outsiders], 0)
+    require((highest.high <= lam).all(), "an entry of B between a member and an outsider is not proved nonnegative")
+    diagonal = np.full(subject.n, weights.low[subject.members].min())
+    diagonal[subject.members] = weights.low[subject.members]
+    return Slack(lam, matrix, weights.low, (Interval.of(diagonal) - exactly(lam) * (subject.k - 1)).low)
+
+
+def _excess(data: csr_array, stars: csc_array, levels: Array, room: float, limit: float) -> csr_array:
+    """M, a few rows at a time. ``levels`` is NaN at the members, and ``room`` is at most lambda - beta."""
+    n, by_row, is_member = len(levels), stars.tocsr(), np.isnan(levels)
+    work = np.cumsum(np.diff(data.indptr) + by_row.sign() @ np.diff(stars.indptr))
+    # A sparse product takes time n however few rows it has.
+    cuts = np.searchsorted(work, np.arange(0, work[-1], max(_RUN_ENTRIES, 2 * n if stars.nnz else 0))[1:])
+    parts, cuts, stored = [], np.unique(np.r_[0, cuts, n]), 0
+    for start, stop in zip(cuts[:-1], cuts[1:], strict=True):
+        part = data[start:stop]
+        if stars.nnz:
+            part = _add_products(part, by_row[start:stop] @ stars.T, start, stars.shape[1])
+        rows, columns = np.repeat(np.arange(start, stop), np.diff(part.indptr)), part.indices
+        member_row, member_column = is_member[rows], is_member[columns]
+        level = np.where(member_row, levels[columns], np.where(member_column, levels[rows], room))
+        # The first step up covers the rounded sum with U U', and the second the subtraction.
+        raised = np.nextafter(part.data, np.inf) if stars.nnz else part.data
+        excess = np.maximum(np.nextafter(raised - np.maximum(level, 0), np.inf), np.minimum(level, 0))
+        part.data = np.where(member_row & member_column, np.minimum(part.data, limit), excess)
+        part.eliminate_zeros()
+        parts.append(part.copy())
+        stored += part.nnz
+        require_memory(48 * stored, "the sparse certificate")
+    matrix = vstack(parts, format="csr")
+    # Two mirror entries may have been summed in different orders. Each is large enough.
+    return matrix.maximum(matrix.T) if stars.nnz else matrix
+
+
+def _add_products(part: csr_array, products: csr_array, start: int, terms: int) -> csr_array:
+    """Add a bound from above on the rows of U U' from ``start`` on, without its diagonal."""
+    # The terms are positive and none underflows, so the error of their sum is relative.
+    products.data *= float_above(1 + Fraction(terms + 2, 2**51))
+    products.data[products.indices == np.repeat(start + np.arange(part.shape[0]), np.diff(products.indptr))] = 0
+    return part + products
