@@ -1,11 +1,13 @@
 """Solving the relaxation (3) itself."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from verify.budget import Budget
 from verify.instance import Array
 from verify.limits import require_dense
-from verify.paper.units import off_diagonal, working_copy
+from verify.paper.units import Units, off_diagonal, working_copy
 from verify.results.relaxation import Relaxation
 from verify.search.spectrum import inner
 from verify.search.splitting import COPIES, Iterate, Program, iterates
@@ -27,11 +29,18 @@ def solve_relaxation(matrix: Array, k: int, budget: Budget, tolerance: float = T
         np.fill_diagonal(point, k / n)
         value = units.restore(inner(data, point) / 2, pairs / 2)
         return Relaxation(point, value, value, dict.fromkeys(("primal", "least_eigenvalue", "gap"), 0.0), True, 0)
-    for steps, last in enumerate(iterates(Program(data, k, pairs, pairs), budget, "solving the relaxation")):
+    return converge(iterates(Program(data, k, pairs, pairs), budget, "solving the relaxation"), units, tolerance)
+
+
+def converge(sequence: Iterator[Iterate], units: Units, tolerance: float) -> Relaxation:
+    """The first iterate whose residual and gap are within ``tolerance``, or else the last."""
+    for steps, last in enumerate(sequence):
         if last.residual <= tolerance and steps % _CHECK_EVERY == 0 and _gap(last) <= tolerance:
             break
     residuals = {"primal": last.residual, "least_eigenvalue": last.least_eigenvalue, "gap": _gap(last)}
-    value, bound = (units.restore(number / 2, pairs / 2) for number in (last.value, last.upper_bound))
+    value, bound = (
+        units.restore(number / 2, last.program.least_spread / 2) for number in (last.value, last.upper_bound)
+    )
     return Relaxation(last.point, value, bound, residuals, max(last.residual, _gap(last)) <= tolerance, steps)
 
 

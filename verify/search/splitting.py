@@ -7,7 +7,7 @@ It alternates between the semidefinite matrices of that trace and the polytope o
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -73,12 +73,17 @@ class Iterate:
         return add_to_diagonal((1 - share) * self.point + share * entry, share * room)
 
 
-def iterates(program: Program, budget: Budget, name: str) -> Iterator[Iterate]:
-    """A starting point, and then one iterate for each eigendecomposition that the budget allows."""
-    objective, polytope = program.objective, _Polytope(program)
+def iterates(
+    program: Program, budget: Budget, name: str, project: Callable[[Array], Array] | None = None
+) -> Iterator[Iterate]:
+    """A starting point, and then one iterate for each eigendecomposition that the budget allows.
+
+    ``project`` gives the nearest point of another polytope, such as that of (33).
+    """
+    objective, project = program.objective, project or _Polytope(program).project
     step = first_step = program.trace / (math.sqrt(inner(objective, objective)) or 1.0)
     state, residual, seconds = np.zeros_like(objective), 1.0, 0.0
-    point = polytope.project(state)
+    point = project(state)
     mark = point, state - point
     for count in itertools.count(1):
         yield Iterate(program, point, (state - point) / step, residual)
@@ -88,7 +93,7 @@ def iterates(program: Program, budget: Budget, name: str) -> Iterator[Iterate]:
         move = project_psd((2 * point - state + step * objective).astype(precision), program.trace) - point
         residual = math.sqrt(inner(move, move) / inner(point, point))
         state += _RELAXATION * move
-        point = polytope.project(state)
+        point = project(state)
         if count % _PERIOD == 0:
             factor = _rebalance(point - mark[0], state - point - mark[1])
             factor = min(max(factor, first_step / step / _STEP_RANGE), first_step / step * _STEP_RANGE)
