@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import verify
 from tests.planted import blocks, gaussian, instance
 from tests.report.examples import answer
 from verify.report import describe, markdown, terminal
@@ -22,7 +23,8 @@ def summary(result):
         ("not-recovered", False, None, ["scores more", "does not say that the community is wrong", "solve"], ["tie"]),
         ("not-recovered", None, None, ["a tie or a loss", "hcverify solve with --k 6"], ["scores more"]),
         ("not-recovered", False, False, ["this one is not the best", "hcverify solve"], ["does not say"]),
-        ("undecided", None, None, ["not settled", "Nothing is claimed", "--time-limit"], ["no tolerance"]),
+        ("undecided", None, None, ["not settled", "Nothing is claimed"], ["no tolerance", "--time-limit"]),
+        ("not-recovered", False, True, ["scores more", "is not wrong"], ["hcverify solve", "the one best"]),
     ],
 )
 def test_the_summary_says_what_was_proved_and_no_more(verdict, sdp_optimal, best_set, said, unsaid):
@@ -30,6 +32,10 @@ def test_the_summary_says_what_was_proved_and_no_more(verdict, sdp_optimal, best
     assert text.startswith(verdict)
     assert all(words in text for words in [*said, "not statistical significance", "Weakest insider", "Margin"])
     assert not any(words in text for words in unsaid)
+
+
+def test_more_time_is_suggested_where_time_ran_out():
+    assert "--time-limit" in summary(verify.certify(DATA, range(6), time_limit=0))
 
 
 def test_a_probabilistic_verdict_is_never_called_proved():

@@ -22,7 +22,7 @@ INDEXES = ("index.html", "index.json")
 
 # What is never data. Any other file in a folder is tried, so that no data is passed over for its name.
 _NOT_DATA = ("proof.npz", ".html", ".json", ".md", ".pdf", ".png", ".py", ".svg", ".toml")
-_COPIED = ("verdict", "assurance", "n", "k", "value", "method", "found_by", "seconds")
+_COPIED = ("verdict", "sdp_optimal", "assurance", "n", "k", "value", "method", "found_by", "seconds")
 
 Certify = Callable[[Path], CertifyResult]
 

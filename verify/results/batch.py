@@ -18,6 +18,7 @@ class Entry:
     file: str
     exit_status: int
     verdict: str | None = None
+    sdp_optimal: bool | None = None
     assurance: str | None = None
     n: int | None = None
     k: int | None = None

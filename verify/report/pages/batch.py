@@ -4,6 +4,7 @@ from collections import Counter
 
 from verify.report.document import Cell, Document, Labels, Link, Paragraph, Section, Table, Tone
 from verify.report.pages.common import NOT_SIGNIFICANCE
+from verify.report.pages.meaning import qualified
 from verify.results.batch import BatchResult, Entry
 
 _MEANING = (
@@ -34,7 +35,7 @@ def describe(result: BatchResult, *, brief: bool) -> Document:
 
 
 def _row(entry: Entry) -> list[Cell]:
-    verdict = f"{entry.verdict} (probabilistic)" if entry.assurance == "probabilistic" else entry.verdict
+    verdict = qualified(str(entry.verdict), entry.sdp_optimal, entry.assurance == "probabilistic")
     file = Link(entry.file, entry.report) if entry.report else entry.file
     proof = Link("proof", entry.proof) if entry.proof else None
     return [file, verdict, entry.n, entry.k, entry.value, entry.method, proof]

@@ -24,6 +24,9 @@ _METHODS = {
     "margin-search": "the margin search",
     "lemma3": "Lemma 3's matrix, which improves on it",
     "lemma4": "Lemma 4's matrix, which improves on it",
+    "sparse-certificate": "a sparse dual certificate, tested with random vectors",
+    "sparse-dominance": "a sparse dual certificate that is diagonally dominant",
+    "sparse-direction": "a vector along which the relaxation improves on it",
     "theorem7": "Theorem 7's matrix, which improves on it",
 }
 _ABOUT_MARGIN = (
@@ -59,6 +62,8 @@ def describe(result: CertifyResult, *, brief: bool) -> Document:
 
 def _meaning(result: CertifyResult, claim: Claim) -> Section:
     sentences = claim.meaning()
+    if result.method in ("the limit was reached", "interrupted"):
+        sentences.insert(0, "The search stopped early. Given longer, with --time-limit, it may settle the verdict.")
     if result.found_by is not None:
         found = f"The verdict is about the {claim.subject} that was found (by {result.found_by}), listed below."
         sentences.insert(0, found if claim.name == "recovered" else f"{found} Another may fare differently.")

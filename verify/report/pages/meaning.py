@@ -8,6 +8,12 @@ from verify.report.pages.common import NOT_SIGNIFICANCE, assurance_text
 TONES: dict[str, Tone] = {"recovered": "yes", "not-recovered": "no", "undecided": "open"}
 
 
+def qualified(claim: str, sdp_optimal: bool | None, probabilistic: bool) -> str:
+    """A claim's own word, qualified where it could mislead."""
+    remarks = {"a tie": claim == "not-recovered" and sdp_optimal, "probabilistic": probabilistic}
+    return f"{claim} ({', '.join(filter(remarks.get, remarks))})" if any(remarks.values()) else claim
+
+
 @dataclass(frozen=True)
 class Claim:
     """A verdict or status, with the facts that were proved beside it. None is a fact that was not settled."""
@@ -28,10 +34,7 @@ class Claim:
         return f"partition into blocks of {self.k:,}" if self.is_partition else f"set of size {self.k:,}"
 
     def title(self) -> str:
-        """The verdict's own word, qualified where it could mislead."""
-        tie = ["a tie"] if self.name == "not-recovered" and self.sdp_optimal else []
-        remarks = tie + ([] if self.failure_probability is None else ["probabilistic"])
-        return f"{self.name} ({', '.join(remarks)})" if remarks else self.name
+        return qualified(self.name, self.sdp_optimal, self.failure_probability is not None)
 
     def headline(self) -> str:
         relaxation = "the semidefinite (SDP) relaxation"
@@ -49,7 +52,7 @@ class Claim:
 
     def meaning(self) -> list[str]:
         """What follows for the user's own question, which is seldom about the relaxation."""
-        return [" ".join(filter(None, [self._about_rivals(), self._next_step()])), NOT_SIGNIFICANCE]
+        return [" ".join(filter(None, [self._about_rivals(), self._advice()])), NOT_SIGNIFICANCE]
 
     def facts(self) -> list[tuple[str, Cell]]:
         answers = {True: "yes", False: "no", None: "not settled"}
@@ -73,8 +76,9 @@ class Claim:
             )
         return f"Nothing is claimed about whether it is the best {self.rival}."
 
-    def _next_step(self) -> str:
-        longer = "A longer --time-limit may settle the verdict." if self.name == "undecided" else ""
-        if self.is_partition or self.best_set or self.name == "recovered":
-            return longer
-        return f"{longer} To find and prove the best set, use hcverify solve with --k {self.k}.".strip()
+    def _advice(self) -> str:
+        if self.best_set and self.sdp_optimal is False:
+            return f"So the {self.subject} is not wrong: the relaxation is not tight here."
+        if self.is_partition or self.best_set:
+            return ""
+        return f"To find and prove the best set, use hcverify solve with --k {self.k}."
