@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from verify.data.forms import Table
 from verify.data.readers.objects import read_object, refuse_weight
-from verify.data.rules import MERGES, from_arcs, from_table
+from verify.data.rules import MERGES, apply_rules
 from verify.errors import InputError
 from verify.instance import Instance
 
@@ -35,9 +34,7 @@ def load(data: Any, *, format: str | None = None, weight: str | None = None, sym
         if format is not None:
             raise InputError("format applies to files only")
         kind, form = read_object(data, options.get("weight"))
-        if isinstance(form, Table):
-            return replace(from_table(form, symmetrize), format=kind, options=options)
-        return replace(from_arcs(form, symmetrize, keep_sparse=kind == "sparse"), format=kind, options=options)
+        return replace(apply_rules(form, symmetrize), format=kind, options=options)
     from verify.data.formats import read_file
     from verify.data.text import naming
 
@@ -46,5 +43,5 @@ def load(data: Any, *, format: str | None = None, weight: str | None = None, sym
         if isinstance(parsed, Instance):
             refuse_weight(weight)
         else:
-            parsed = from_table(parsed, symmetrize) if isinstance(parsed, Table) else from_arcs(parsed, symmetrize)
+            parsed = apply_rules(parsed, symmetrize)
     return replace(parsed, format=kind, options=options, source=os.fspath(data))

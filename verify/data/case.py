@@ -14,7 +14,8 @@ import numpy as np
 
 from verify.data.forms import Table
 from verify.data.labels import distinct_labels
-from verify.data.rules import from_table
+from verify.data.models import SIGNALS
+from verify.data.rules import apply_rules
 from verify.data.storage import mirrored_sparse
 from verify.errors import InputError
 from verify.files import PathLike, atomic_write
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
 HEADER = "hcverify_case"
 VERSION = 1
-
-_MODELS = ("gaussian", "bernoulli", "blocks", "likelihood-ratio")
 
 
 def save_case(instance: Instance, path: PathLike) -> None:
@@ -65,7 +64,7 @@ def case_from_arrays(arrays: dict[str, Array]) -> Instance:
     labels = _labels(header.get("labels"), arrays, n)
     if "matrix" in arrays:
         _expect(arrays["matrix"].shape == (n, n), "its matrix is not n x n")
-        instance = from_table(Table(arrays["matrix"], labels), None)
+        instance = apply_rules(Table(arrays["matrix"], labels), None)
     else:
         instance = Instance(_sparse_matrix(arrays, n), labels)
     return replace(
@@ -158,10 +157,12 @@ def _model(stored: Any) -> Model:
         isinstance(stored, dict) and stored.keys() == {"name", "alpha", "beta", "parameters"}, "its model is not one"
     )
     model = Model(**stored)
-    _expect(model.name in _MODELS, "its model is unknown")
+    _expect(isinstance(model.name, str) and model.name in SIGNALS, "its model is unknown")
     _expect(_is_number(model.alpha) and _is_number(model.beta), "its model's means are not numbers")
     parameters = model.parameters
-    _expect(isinstance(parameters, dict), "its model has no parameters")
+    _expect(
+        isinstance(parameters, dict) and parameters.keys() >= {"n", "k", *SIGNALS[model.name]}, "its model lacks a part"
+    )
     for name, value in parameters.items():
         described = model.name == "likelihood-ratio" and name in ("p", "q")
         _expect(isinstance(value, str) if described else _is_number(value), f"its model's {name!r} is not a number")

@@ -1,6 +1,7 @@
 """The two forms that readers give, before the input rules make a symmetric matrix of them."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from verify.errors import InputError
 from verify.instance import Array
@@ -10,9 +11,9 @@ NO_WEIGHT = "none"
 
 @dataclass
 class Table:
-    """A matrix with every entry written out. Without labels, its rows are numbered from 0."""
+    """A matrix: an array, or a CSR array of its nonzeros in order. Without labels, its rows are numbered from 0."""
 
-    values: Array
+    values: Any
     labels: Array | None = None
     notes: list[str] = field(default_factory=list)
 

@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import integrate, stats
 
 from verify.errors import InputError
 from verify.instance import Array
@@ -28,10 +28,8 @@ class LogRatio:
 
     def __call__(self, values: Array) -> Array:
         with np.errstate(invalid="ignore", divide="ignore"):
-            return np.asarray(self._log(self._inside, values) - self._log(self._outside, values))
-
-    def _log(self, law: Any, values: Array) -> Array:
-        return np.asarray(getattr(law, self._density)(values))
+            inside, outside = (getattr(law, self._density)(values) for law in (self._inside, self._outside))
+            return np.asarray(inside - outside)
 
     def draw(self, law: Any, shape: tuple[int, int], random: np.random.Generator) -> Array:
         """The ratio at independent draws from ``law``."""
@@ -46,16 +44,22 @@ class LogRatio:
         return self._mean(self._inside), self._mean(self._outside)
 
     def _mean(self, law: Any) -> float:
-        def term(values: Array) -> Array:
-            return np.where(np.isneginf(self._log(law, values)), 0.0, self(values))
-
-        options = {"maxcount": 10**7} if self._density == "logpmf" else {}
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            mean = float(law.expect(term, **options))
+            mean = self._summed(law) if self._density == "logpmf" else self._integrated(law)
         if not math.isfinite(mean):
-            raise _infinite("its mean is infinite")
+            raise _infinite("its mean does not converge")
         return mean
+
+    def _summed(self, law: Any) -> float:
+        return float(law.expect(lambda at: np.where(np.isneginf(law.logpmf(at)), 0.0, self(at)), maxcount=10**7))
+
+    def _integrated(self, law: Any) -> float:
+        """The integral over the quantiles, which does not depend on the law's place and scale."""
+        mean, _, _, *trouble = integrate.quad(
+            lambda tail: self(law.ppf(tail)) + self(law.isf(tail)), 0, 0.5, epsrel=1e-7, limit=200, full_output=True
+        )
+        return math.nan if trouble else float(mean)
 
     def names(self) -> dict[str, str]:
         """P and Q as they would be typed, such as ``norm(1, scale=2)``."""

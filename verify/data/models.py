@@ -21,7 +21,7 @@ from verify.limits import require_dense, require_sparse
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SIGNALS = {"gaussian": ("mu",), "bernoulli": ("p", "q"), "blocks": ("p", "q"), "likelihood-ratio": ("p", "q")}
+SIGNALS = {"gaussian": ("mu",), "bernoulli": ("p", "q"), "blocks": ("p", "q"), "likelihood-ratio": ("p", "q")}
 # Up to this probability, edges are drawn one by one. Beyond it, a draw for every pair costs little more.
 _RARE = 1 / 32
 
@@ -138,10 +138,10 @@ def _successes(trials: int, chance: float, random: np.random.Generator) -> Array
 
 
 def _require_signals(model: str, given: dict[str, Any]) -> None:
-    if model not in _SIGNALS:
-        raise InputError(f"there is no model {model!r}: choose from {', '.join(_SIGNALS)}")
+    if model not in SIGNALS:
+        raise InputError(f"there is no model {model!r}: choose from {', '.join(SIGNALS)}")
     for name, value in given.items():
-        if (value is None) == (name in _SIGNALS[model]):
+        if (value is None) == (name in SIGNALS[model]):
             raise InputError(f"the {model} model {'needs' if value is None else 'does not take'} --{name}")
 
 

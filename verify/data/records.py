@@ -16,7 +16,7 @@ from verify.errors import InputError
 from verify.instance import Array
 
 _RUN_CHARACTERS = 2**19
-_PACKED_BYTES = 64
+_PACKED_BYTES = 32
 
 
 class Field(Enum):
@@ -35,7 +35,7 @@ class Records:
     delimiter: str | None = None
 
     def read(self, text: str, start: int) -> dict[int, Array]:
-        """The used columns, by position, from ``start`` on. Labels are UTF-8 bytes, and may have space around them."""
+        """The used columns, by position, from ``start`` on. Labels are UTF-8 bytes."""
         numbers = NumberReader(decimal_comma_expected=self.delimiter == ";")
         parts = [self._by_line([], numbers)]
         for first, last in _runs(text, start):
@@ -47,29 +47,36 @@ class Records:
         return {column: np.concatenate([part.pop(column) for part in parts]) for column in list(parts[0])}
 
     def _at_once(self, run: str, numbers: NumberReader) -> dict[int, Array]:
+        """Raises ``ValueError`` where the run must be read line by line."""
         lines = run.strip("\n").split("\n")
         if any(marker in run for marker in self.comments):
             lines = [line for line in lines if not line.lstrip().startswith(self.comments)]
-        quoted = '"' in run
-        if not any(map(str.strip, lines)) or (quoted and (self.delimiter is None or ' "' in run or run.count('"') % 2)):
+        if not any(map(str.strip, lines)):
             raise ValueError
-        longest = max(map(len, lines)) if Field.LABEL in self.fields else 1
-        label = f"S{longest}" if longest <= 2 * _PACKED_BYTES and run.isascii() else "O"
-        types = {Field.LABEL: label, Field.INDEX: "i8", Field.WEIGHT: "f8", Field.UNUSED: "U1"}
-        dtype = np.dtype([(str(column), types[field]) for column, field in enumerate(self.fields)])
+        if self.delimiter and lines[0].count(self.delimiter) >= len(self.fields):
+            lines = [line.rstrip(self.delimiter) for line in lines]
+        quoted = '"' in run
+        if quoted and (self.delimiter is None or ' "' in run or run.count('"') % 2):
+            raise ValueError
+        dtype = self._dtype(run, lines)
         table = np.loadtxt(lines, dtype, comments=None, delimiter=self.delimiter, quotechar='"', ndmin=1)
         if quoted and len(table) != len(lines):
             raise ValueError
-        columns = {column: table[str(column)] for column, field in enumerate(self.fields) if field != Field.UNUSED}
-        for column, values in columns.items():
-            if self.fields[column] == Field.LABEL:
-                columns[column] = _packed(values)
-                continue
-            if np.any(np.abs(values) >= EXACT_INTEGERS):
-                raise ValueError
-            numbers.saw(values)
-            columns[column] = values.copy()
-        return columns
+        return {
+            column: _packed(table[str(column)]) if field == Field.LABEL else _checked(table[str(column)], numbers)
+            for column, field in enumerate(self.fields)
+            if field != Field.UNUSED
+        }
+
+    def _dtype(self, run: str, lines: list[str]) -> np.dtype:
+        longest = max(map(len, lines)) if Field.LABEL in self.fields else 1
+        types = {
+            Field.LABEL: f"S{longest}" if longest <= 4 * _PACKED_BYTES and run.isascii() else "O",
+            Field.INDEX: "i8",
+            Field.WEIGHT: "O" if self.delimiter != "," and "," in run else "f8",
+            Field.UNUSED: "U1",
+        }
+        return np.dtype([(str(column), types[field]) for column, field in enumerate(self.fields)])
 
     def _by_line(self, lines: list[Line], numbers: NumberReader) -> dict[int, Array]:
         split = [(line, cells) for line in lines if (cells := line.cells(self.delimiter))]
@@ -99,17 +106,25 @@ def _runs(text: str, start: int) -> Iterator[tuple[int, int]]:
         start = end
 
 
+def _checked(values: Array, numbers: NumberReader) -> Array:
+    """A column of numbers, which are still text if they may have decimal commas."""
+    if values.dtype == object:
+        return numbers.read(values.tolist(), lambda _: "a weight")
+    if np.any(np.abs(values) >= EXACT_INTEGERS):
+        raise ValueError
+    numbers.saw(values)
+    return values.copy()
+
+
 def _packed(labels: Array) -> Array:
     """Labels as bytes of one width, a multiple of 8, unless one is so long that this would waste memory."""
     if labels.dtype == object:
-        encoded = [label.strip().encode() for label in labels.tolist()]
-        labels = np.array(encoded, dtype=object if max(map(len, encoded), default=0) > _PACKED_BYTES else bytes)
-        if labels.dtype == object:
-            if not all(encoded):
-                raise ValueError
-            return labels
-    labels = np.strings.strip(labels)
-    lengths = np.strings.str_len(labels)
+        labels = np.array([label.strip().encode() for label in labels.tolist()], dtype=object)
+        lengths = np.fromiter(map(len, labels), np.int64, len(labels))
+    else:
+        labels = np.strings.strip(labels)
+        lengths = np.strings.str_len(labels)
     if not lengths.all():
         raise ValueError
-    return labels.astype(f"S{-(-int(lengths.max(initial=1)) // 8) * 8}")
+    width = -(-int(lengths.max(initial=1)) // 8) * 8
+    return labels.astype(f"S{width}" if width <= _PACKED_BYTES else object)

@@ -22,10 +22,31 @@ _MIRRORED = "The matrix was given as one triangle, and was mirrored."
 _AVERAGED = "The matrix was asymmetric only by rounding, and was averaged with its transpose."
 
 
-def from_table(table: Table, symmetrize: str | None) -> Instance:
-    """Apply the rules to a table. One that is clean already is not copied."""
-    n = require_square(table.values.shape)
-    _require_vertices(n)
+def apply_rules(form: Table | Arcs, symmetrize: str | None) -> Instance:
+    """The instance that ``form`` stands for. A matrix that is clean already is not copied."""
+    n = require_square(form.values.shape) if isinstance(form, Table) else len(form.labels)
+    if n == 0:
+        raise InputError("the data is empty: it has no vertices")
+    if isinstance(form, Arcs):
+        return _from_arcs(form, symmetrize)
+    return (_from_dense if isinstance(form.values, np.ndarray) else _from_sparse)(form, symmetrize)
+
+
+def _from_sparse(table: Table, symmetrize: str | None) -> Instance:
+    matrix = table.values
+    labels = np.arange(matrix.shape[0], dtype=np.int64)
+    if symmetrize != "sum" and matrix.dtype == np.float64 and np.isfinite(matrix.data).all():
+        mirror = matrix.T.tocsr()
+        parts = ("indptr", "indices", "data")
+        if not matrix.diagonal().any() and all(np.array_equal(getattr(matrix, p), getattr(mirror, p)) for p in parts):
+            return Instance(matrix, labels, notes=tuple(table.notes))
+    entries = matrix.tocoo(copy=False)
+    arcs = Arcs(entries.row, entries.col, entries.data, labels, table.notes, entries=True)
+    return _from_arcs(arcs, symmetrize, keep_sparse=True)
+
+
+def _from_dense(table: Table, symmetrize: str | None) -> Instance:
+    n = len(table.values)
     require_dense(n, copies=0 if table.values.dtype == np.float64 else 1.5)
     labels = np.arange(n, dtype=np.int64) if table.labels is None else table.labels
     notes = list(table.notes)
@@ -44,14 +65,14 @@ def from_table(table: Table, symmetrize: str | None) -> Instance:
         _require_finite(matrix, place)
         matrix = _symmetrized(matrix, labels, symmetrize, table.values.dtype, notes)
         _require_finite(matrix, lambda index: f"the sum at {place(index)}")
-    return Instance(np.require(matrix.T if np.isfortran(matrix) else matrix, None, "CA"), labels, notes=tuple(notes))
+    return Instance(np.require(matrix.T if np.isfortran(matrix) else matrix, None, ["C", "A"]), labels, notes=tuple(notes))
 
 
 def _is_finite_and_symmetric(matrix: Array) -> bool:
     """Compare tile by tile, so that the transposed reads stay in the cache."""
     for top in range(0, len(matrix), _TILE):
         strip = matrix[top : top + _TILE, top:]
-        if not (np.isfinite(strip).all() and (strip.T == matrix[top:, top : top + _TILE]).all()):
+        if not (np.isfinite(strip).all() and np.array_equal(strip.T, matrix[top:, top : top + _TILE])):
             return False
     return True
 
@@ -99,11 +120,10 @@ def _beyond_rounding(first: Array, second: Array, nonzeros: Array, dtype: np.dty
         return np.flatnonzero(np.abs(first - second) > _ROUNDING.get(dtype, 0.0) * size)
 
 
-def from_arcs(arcs: Arcs, symmetrize: str | None, *, keep_sparse: bool = False) -> Instance:
-    """Apply the rules to arcs. Their order never changes the matrix."""
+def _from_arcs(arcs: Arcs, symmetrize: str | None, *, keep_sparse: bool = False) -> Instance:
+    """The order of the arcs never changes the matrix."""
     labels, tails, heads, notes = arcs.labels, arcs.tails, arcs.heads, list(arcs.notes)
     n, weights = len(labels), arcs.weights
-    _require_vertices(n)
     require_sparse(n, len(tails) // 2)
 
     def place(index: int) -> str:
@@ -195,7 +215,8 @@ def _merge_runs(weights: Array, starts: Array, how: str, *, zeros_count: bool) -
         return np.asarray(totals)
     agree = np.minimum.reduceat(weights, starts) == np.maximum.reduceat(weights, starts)
     counts = np.maximum(sizes, 2 if zeros_count else 1)
-    return np.where(agree & (counts == sizes), weights[starts], totals / counts)
+    means = np.where(np.isfinite(totals), totals / counts, np.add.reduceat(weights / counts[runs], starts))
+    return np.where(agree & (counts == sizes), weights[starts], means)
 
 
 def _one_way_note(count: int) -> str:
@@ -207,11 +228,6 @@ def _conflict(pair: str, first: float, second: float) -> InputError:
         f"{pair} has the weights {float(first)!r} and {float(second)!r}; "
         "say how to merge them with --symmetrize sum, mean or max"
     )
-
-
-def _require_vertices(n: int) -> None:
-    if n == 0:
-        raise InputError("the data is empty: it has no vertices")
 
 
 def _require_finite(values: Array, place: Callable[[int], str]) -> None:

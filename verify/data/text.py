@@ -119,6 +119,11 @@ def content_lines(text: str, comments: tuple[str, ...] = (), start: int = 0, end
             yield Line(text, *match.span())
 
 
+def unquoted(text: str) -> str:
+    """``text`` with nothing between its quotation marks."""
+    return re.sub('"[^"]*"', '""', text)
+
+
 def whole_numbers(line: Line, cells: list[str]) -> list[int]:
     """Counts and vertex numbers."""
     for cell in cells:

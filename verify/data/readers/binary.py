@@ -1,23 +1,27 @@
 """NumPy's .npy and .npz files, SciPy's sparse .npz files, and MATLAB's .mat files."""
 
+import io
 import math
 import struct
 import tokenize
 import warnings
+import zipfile
 import zlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from verify.data.case import HEADER, case_from_arrays
-from verify.data.forms import Arcs, Table, require_square
+from verify.data.forms import Table, require_square
 from verify.data.labels import distinct_labels
-from verify.data.readers.objects import refuse_weight, sparse_arcs
+from verify.data.readers.objects import refuse_weight, sparse_table
 from verify.data.text import inflation_limit, require_inflation
 from verify.errors import InputError
 from verify.instance import Array, Instance
-from verify.limits import require_dense, require_memory, require_sparse
+from verify.limits import MAX_DENSE_VERTICES, require_dense, require_memory, require_sparse
 from verify.npz import read_arrays
 
 _MATLAB_COMPRESSED = 15
@@ -26,12 +30,7 @@ _MATLAB_COMPRESSED = 15
 def read_npy(path: Path, weight: str | None) -> Table:
     refuse_weight(weight)
     with path.open("rb") as file:
-        try:
-            version = np.lib.format.read_magic(file)
-            reader = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
-            shape, _, dtype = reader(file)
-        except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
-            raise InputError(f"it is not a .npy file ({error})") from error
+        shape, dtype = _npy_header(file)
         if dtype.hasobject:
             raise InputError("it holds pickled objects, which are never read: save an array of numbers")
         require_dense(require_square(shape), copies=0)
@@ -43,13 +42,37 @@ def read_npy(path: Path, weight: str | None) -> Table:
         return Table(np.lib.format.read_array(file, allow_pickle=False))
 
 
-def read_npz(path: Path, weight: str | None) -> Table | Arcs | Instance:
-    arrays = read_arrays(path, max_bytes=inflation_limit(path))
+def _npy_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+    try:
+        version = np.lib.format.read_magic(file)
+        reader = np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+        shape, _, dtype = reader(file)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
+        raise InputError(f"it is not a .npy file ({error})") from error
+    return shape, dtype
+
+
+def _matrix_bytes(shapes: Iterable[tuple[int, ...]]) -> int:
+    """Room for the largest matrix within the dense limit. One that is mostly zeros packs as well as a bomb does."""
+    orders = [shape[0] for shape in shapes if len(shape) == 2 and 0 < shape[0] == shape[1] <= MAX_DENSE_VERTICES]
+    return 8 * max(orders, default=0) ** 2
+
+
+def _npz_shapes(path: Path) -> list[tuple[int, ...]]:
+    """The shapes that the first arrays declare. ``read_arrays`` reports any damage."""
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
+        members = [member for member in archive.infolist()[:20] if member.compress_type == zipfile.ZIP_DEFLATED]
+        return [_npy_header(io.BytesIO(archive.open(member).read(2**12)))[0] for member in members]
+    return []
+
+
+def read_npz(path: Path, weight: str | None) -> Table | Instance:
+    arrays = read_arrays(path, max_bytes=inflation_limit(path) + _matrix_bytes(_npz_shapes(path)))
     if HEADER in arrays:
         return case_from_arrays(arrays)
     if {"format", "shape", "data"} <= arrays.keys():
         refuse_weight(weight)
-        return _checked_arcs(_stored_sparse(arrays))
+        return _checked_table(_stored_sparse(arrays))
     name = _matrix_name({name: array.shape for name, array in arrays.items()}, weight)
     n, labels = require_square(arrays[name].shape), arrays.get("labels")
     if labels is not None and labels.shape != (n,):
@@ -83,7 +106,7 @@ def _stored_sparse(arrays: dict[str, Array]) -> Any:
         raise InputError(f"it is not a sound SciPy sparse matrix ({error})") from error
 
 
-def _checked_arcs(matrix: Any) -> Arcs:
+def _checked_table(matrix: Any) -> Table:
     """SciPy's compiled loops trust a matrix's indices, so those from a file are checked first."""
     try:
         if hasattr(matrix, "check_format"):
@@ -92,7 +115,7 @@ def _checked_arcs(matrix: Any) -> Arcs:
                 raise ValueError("its row pointers decrease")
     except ValueError as error:
         raise InputError(f"its sparse matrix is damaged ({error})") from error
-    return sparse_arcs(matrix)
+    return sparse_table(matrix)
 
 
 def _matrix_name(shapes: dict[str, tuple[int, ...]], weight: str | None) -> str:
@@ -110,7 +133,7 @@ def _matrix_name(shapes: dict[str, tuple[int, ...]], weight: str | None) -> str:
     return (square or list(shapes))[0]
 
 
-def read_matlab(path: Path, weight: str | None) -> Table | Arcs:
+def read_matlab(path: Path, weight: str | None) -> Table:
     from scipy.io import loadmat
     from scipy.sparse import issparse
 
@@ -127,7 +150,7 @@ def read_matlab(path: Path, weight: str | None) -> Table | Arcs:
             del matrices[name]
             matrices |= {f"{name}.{member}": value[member].item() for member in value.dtype.names}
     name = _matrix_name({name: np.shape(value) for name, value in matrices.items()}, weight)
-    form = _checked_arcs(matrices[name]) if issparse(matrices[name]) else Table(np.asarray(matrices[name]))
+    form = _checked_table(matrices[name]) if issparse(matrices[name]) else Table(np.asarray(matrices[name]))
     form.notes += [f"The matrix is the variable {name!r}."] if len(matrices) > 1 else []
     return form
 

@@ -46,9 +46,8 @@ def names_a_weight(name: str) -> bool:
     return _plain(name) in ("weight", "weights", "edgeweight")
 
 
-def choose_columns(names: list[str] | None, sample: list[list[str]], weight: str | None) -> Columns:
+def choose_columns(names: list[str] | None, width: int, sample: list[list[str]], weight: str | None) -> Columns:
     """Choose from the header's ``names``, if there is a header, and from some rows."""
-    width = len(names) if names else max(map(len, sample))
     # pandas and R write an unnamed column of row numbers first.
     ends = (names and (ends_by_name(names) or (width > 2 and not names[0] and (1, 2)))) or (0, 1)
     others = [column for column in range(width) if column not in ends]

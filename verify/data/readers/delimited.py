@@ -1,5 +1,6 @@
 """Delimited text, which may be a matrix or an edge list. Where it could be either, the user is asked."""
 
+import re
 from itertools import islice
 
 from verify.data.forms import Arcs, Table
@@ -10,16 +11,36 @@ from verify.data.readers.edge_list import read_edge_list
 from verify.data.readers.grid import is_staircase, is_word, labels_cross, mostly_words, read_grid
 from verify.data.readers.objects import refuse_weight
 from verify.data.readers.sheet import Sheet, look_at
+from verify.data.text import Line
 from verify.errors import InputError
+
+_POINTED_CELL = re.compile(r';[ "]*[-+]?([0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?)[ "]*(?=;|$)', re.MULTILINE)
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 def read_delimited(text: str, weight: str | None, *, shape: str | None, delimiter: str | None = None) -> Table | Arcs:
     """Read ``text`` in the given ``shape``, ``matrix`` or ``edgelist``, or else in the one that fits it."""
     sheet = look_at(text, delimiter)
+    if sheet.delimiter == ";":
+        _require_decimal_points(sheet)
     if shape == "matrix" or (shape != "edgelist" and _is_matrix(sheet, weight)):
         refuse_weight(weight)
         return read_grid(sheet, certain=shape == "matrix")
     return read_edge_list(sheet, weight, certain=shape == "edgelist")
+
+
+def _require_decimal_points(sheet: Sheet) -> None:
+    """Where semicolons separate cells, 1.234 is often a thousand and more. Another number must show that it is not."""
+    first = None
+    for found in _POINTED_CELL.finditer(sheet.text, sheet.head[0].line.start):
+        if not _GROUPED.fullmatch(found[1]):
+            return
+        first = first or found
+    if first:
+        raise InputError(
+            f"{Line(sheet.text, *first.span())} has {first[1]!r}, and the file does not show whether a point marks "
+            "decimals or thousands: write decimal commas, or no separators"
+        )
 
 
 def _is_matrix(sheet: Sheet, weight: str | None) -> bool:

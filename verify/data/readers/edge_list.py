@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
 from verify.data.forms import Arcs, counted
-from verify.data.labels import INTEGER, index_labels
+from verify.data.labels import index_labels
 from verify.data.numbers import is_number
 from verify.data.readers.columns import choose_columns, ends_by_name, names_a_weight
 from verify.data.readers.sheet import COMMENTS, Row, Sheet, look_at
@@ -19,6 +20,7 @@ from verify.limits import require_sparse
 _NAME = re.compile(r"[^\W\d][\w .()/-]*|")
 _KONECT_SIZE = re.compile(r"% a?sym \S+\s*\n% ([0-9]{1,18}) ([0-9]{1,18}) \2\s*\n")
 _NETWORKX_DATA = re.compile(r" (\{('[^\n]*)?\})[ \t]*$", re.MULTILINE)
+_UNSPACED_COMMENT = re.compile(r"^[ \t]*[#%][^\s#%].*", re.MULTILINE)
 _SORTED_UP_TO = 200_000
 
 
@@ -34,9 +36,9 @@ def read_edge_list(sheet: Sheet, weight: str | None, *, certain: bool) -> Arcs:
         names = ["", *names]  # R's write.table has no name for its column of row numbers.
     if not sheet.head:
         raise InputError("the edge list has a header, but no edges")
-    chosen = choose_columns(names, [row.cells for row in sheet.head], weight)
-    width = len(names or sheet.head[0].cells)
-    fields = [Field.UNUSED] * (sheet.margin + max(2, width, (chosen.weight or 0) + 1))
+    width = max(2, len(names) if names else mode(len(row.cells) for row in sheet.head))
+    chosen = choose_columns(names, width, [row.cells for row in sheet.head], weight)
+    fields = [Field.UNUSED] * (sheet.margin + width)
     tail, head = (sheet.margin + column for column in chosen.ends)
     fields[tail] = fields[head] = Field.LABEL
     if chosen.weight is not None:
@@ -45,11 +47,14 @@ def read_edge_list(sheet: Sheet, weight: str | None, *, certain: bool) -> Arcs:
     count = len(columns[tail])
     codes, texts = _distinct(np.concatenate([columns.pop(tail), columns.pop(head)]))
     rows, labels = index_labels(codes, texts + _declared_vertices(sheet.text, count))
-    notes = sheet.notes() + ([] if header is None else [f"Read {header.line.quoted()} as a header."]) + chosen.notes
-    arcs = Arcs(rows[:count], rows[count:], next(iter(columns.values()), None), labels, notes)
+    arcs = Arcs(rows[:count], rows[count:], next(iter(columns.values()), None), labels)
+    arcs.notes += _notes(sheet, header) + chosen.notes
     _require_no_edge_skipped(sheet, header, arcs)
-    if header is None and not certain:
-        _require_first_line_is_edge(sheet.head[0], arcs)
+    if header is None and not certain and _may_be_header(sheet.head[0], arcs):
+        raise InputError(
+            f"{sheet.head[0].line.quoted()} is unlike the other lines: put # before it if it is a header, "
+            "or give --format edgelist if it is an edge"
+        )
     return arcs
 
 
@@ -76,16 +81,20 @@ def _is_header(cells: list[str], below: list[list[str]], *, under_title: bool) -
     if len(cells) < 2 or not all(map(_NAME.fullmatch, cells[:2])) or any(map(is_number, cells)):
         return False
     if ends := ends_by_name(cells):
-        # node1 and node2 are vertices in a file of node3 and node4.
-        stems = {re.sub(r"[0-9]+|.$", "", cells[end]) for end in ends} - {""}
-        like_labels = any(re.sub(r"[0-9]+|.$", "", cell) in stems for row in below for cell in row[:2])
-        reused = any(cells[end] in row for row in below if row != cells for end in ends)
-        return len(cells) > 2 or not (like_labels or reused or (not stems and not _all_integers(below)))
+        # node1 and node2 are vertices in a file of node3 and node4, and so are u and v in a file of names.
+        labels = {cell for row in below if row != cells for cell in row[:2]}
+        stems = {_stem(cells[end]) for end in ends}
+        return len(cells) > 2 or (stems.isdisjoint(map(_stem, labels)) and (stems != {""} or _all_integers(below)))
     if under_title or not below:
         return False
     if len(cells) > 2:
-        return any(map(names_a_weight, cells)) or (cells[2] != "NA" and any(map(is_number, below[0][2:])))
+        named = _NAME.fullmatch(cells[2]) and cells[2].lower() not in ("na", "n/a", "null", "none")
+        return any(map(names_a_weight, cells)) or bool(named and any(map(is_number, below[0][2:])))
     return len(below[0]) == 2 and _all_integers(below)
+
+
+def _stem(label: str) -> str:
+    return label if label.isdigit() else re.sub(r"[0-9]+$|.$", "", label)
 
 
 def _all_integers(rows: list[list[str]]) -> bool:
@@ -138,34 +147,31 @@ def _require_no_edge_skipped(sheet: Sheet, header: Row | None, arcs: Arcs) -> No
             f"{header.line.quoted()} reads as a header, but its names are vertices too: "
             "mend it if it is an edge, or remove it and any copies of it"
         )
-    if any(label.startswith(COMMENTS) for label in labels):
-        for match in re.finditer(r"^[ \t]*[#%][^\s#%].*", sheet.text, re.MULTILINE):
-            raise InputError(
-                f"{Line(sheet.text, *match.span()).quoted()} could be a comment or an edge, as labels here open with "
-                "# or %: put its first label in double quotes, or a space after the comment's mark"
-            )
-
-
-def _require_first_line_is_edge(first: Row, arcs: Arcs) -> None:
-    """A first line that is unlike all the others may be a header that nothing marks as one."""
-    ends, others = first.cells[:2], len(arcs.tails) - 1
-    if others < 3 or (arcs.labels.dtype != object and ends[1] != str(others)):
-        return
-    degrees = np.bincount(np.concatenate([arcs.tails, arcs.heads]), minlength=len(arcs.labels))
-    alone = (degrees[arcs.tails] == 1) & (degrees[arcs.heads] == 1)
-    if arcs.labels.dtype != object:
-        # The counts of vertices and edges, such as "34 78".
-        suspect = len(first.cells) == 2 and len(arcs.labels) > 2 and arcs.labels[-2:].tolist() == [int(ends[0]), others]
-        suspect = suspect and degrees[-1] == 1
-    else:
-        words = {label for label in arcs.labels.tolist() if not INTEGER.fullmatch(label)}
-        titled = (
-            len(first.cells) == 2 and words <= set(ends) and degrees[arcs.tails[0]] == 1 and _NAME.fullmatch(ends[0])
-        )
-        named = len(first.cells) == 2 and all(len(end) > 2 and _NAME.fullmatch(end) for end in ends)
-        suspect = bool(titled or (named and alone[0] and not alone[1:].any()))
-    if suspect:
+    if any(label.startswith(COMMENTS) for label in labels) and (found := _UNSPACED_COMMENT.search(sheet.text)):
         raise InputError(
-            f"{first.line.quoted()} is unlike the other {counted(others, 'line')}: put # before it if it is a header, "
-            "or give --format edgelist if it is an edge"
+            f"{Line(sheet.text, *found.span()).quoted()} could be a comment or an edge, as labels here open with "
+            "# or %: put its first label in double quotes, or a space after the comment's mark"
         )
+
+
+def _notes(sheet: Sheet, header: Row | None) -> list[str]:
+    notes = sheet.notes() + ([] if header is None else [f"Read {header.line.quoted()} as a header."])
+    among_edges = sum(sheet.text.count("\n" + mark, sheet.head[0].line.start) for mark in COMMENTS)
+    return notes + ([f"Skipped {counted(among_edges, 'comment line')} among the edges."] if among_edges else [])
+
+
+def _may_be_header(first: Row, arcs: Arcs) -> bool:
+    """Whether the first line is so unlike the others that it may be a header, though nothing marks it as one."""
+    ends, others = first.cells, len(arcs.tails) - 1
+    if len(ends) != 2 or others < 3:
+        return False
+    if arcs.labels.dtype != object:
+        # The numbers of vertices and of edges, such as "34 78", of which the second is no other line's label.
+        counts = ends[1] == str(others) and arcs.labels[-1] == others > int(ends[0]) >= arcs.labels[-2]
+        return bool(counts and len(arcs.labels) - 1 not in np.concatenate([arcs.tails[1:], arcs.heads[1:]]))
+    degrees = np.bincount(np.concatenate([arcs.tails, arcs.heads]))
+    single = degrees[arcs.tails] == 1
+    if single[0] and _NAME.fullmatch(ends[0]) and all(label in ends or label.isdigit() for label in arcs.labels):
+        return True
+    alone = single & (degrees[arcs.heads] == 1)
+    return bool(alone[0] and not alone[1:].any() and all(len(end) > 2 and _NAME.fullmatch(end) for end in ends))

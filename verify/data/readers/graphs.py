@@ -1,5 +1,6 @@
 """GML, GraphML and Pajek files, which igraph parses, and igraph's and NetworkX's own graphs."""
 
+import html
 import math
 import re
 import tempfile
@@ -13,12 +14,15 @@ import numpy as np
 from verify.data.forms import NO_WEIGHT, Arcs, counted, pair_name
 from verify.data.labels import distinct_labels
 from verify.data.numbers import NumberReader
+from verify.data.text import unquoted
 from verify.errors import InputError
 from verify.instance import Array
 from verify.limits import require_sparse
 
-_PAJEK_SIZE = re.compile(r"^\s*\*vertices\s+([0-9]{1,30})", re.IGNORECASE | re.MULTILINE)
-_WRITTEN_NAN = re.compile(r'(?:^|[\s>])[-+]?nan(?![^\s<\]])(?=(?:[^"\n]*"[^"\n]*")*[^"\n]*$)', re.I | re.MULTILINE)
+_PAJEK_SIZE = re.compile(r"^[ \t]*\*vertices[ \t]+([0-9]{1,30})[ \t]*([0-9]{0,30})", re.IGNORECASE | re.MULTILINE)
+_PAJEK_MATRIX = re.compile(r"^[ \t]*\*matrix.*\n([^*%]*)", re.IGNORECASE | re.MULTILINE)
+_CHARACTER_CODE = re.compile(r"&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});")
+_WRITTEN_NAN = re.compile(r"[\s>][-+]?nan(?![^\s<\]])", re.IGNORECASE)
 _LONG_INTEGER = re.compile(r"(?<![\w.])-?[0-9]{16,}(?![\w.])")
 _SOURCE_PLACE = re.compile(r"Error at \S+: | -- .*", re.DOTALL)
 
@@ -26,6 +30,8 @@ _SOURCE_PLACE = re.compile(r"Error at \S+: | -- .*", re.DOTALL)
 def read_gml(text: str, weight: str | None) -> Arcs:
     if len(re.findall(r"^graph\s*\[", text, re.MULTILINE)) > 1:
         raise InputError("it holds several graphs: save the one that you want by itself")
+    # igraph decodes &amp; and &quot;, but not the numbered characters that NetworkX writes.
+    text = _CHARACTER_CODE.sub(lambda code: html.escape(html.unescape(code[0])).replace("&#x27;", "'"), text)
     return _file_arcs(_parse(text, "Read_GML"), text, weight, ("weight", "value"), ("label", "id"))
 
 
@@ -34,14 +40,19 @@ def read_graphml(text: str, weight: str | None) -> Arcs:
         raise InputError("it declares XML entities, which are not read")
     if len(re.findall(r"<(?:\w+:)?graph[\s>]", text)) > 1 or "<hyperedge" in text:
         raise InputError("it holds several or nested graphs, or hyperedges: save one plain graph by itself")
-    return _file_arcs(_parse(text.lstrip(), "Read_GraphML"), text, weight, ("weight",), ("label", "name", "id"))
+    return _file_arcs(_parse(text.lstrip(), "Read_GraphML"), text, weight, ("weight",), ("label", "id"))
 
 
 def read_pajek(text: str, weight: str | None) -> Arcs:
     sizes = _PAJEK_SIZE.findall(text)
     if len(sizes) != 1:
         raise InputError(f"a Pajek network has one line like '*Vertices 34', and this file has {len(sizes)}")
-    require_sparse(int(sizes[0]), 0)
+    n, first_mode = int(sizes[0][0]), int(sizes[0][1] or 0)
+    require_sparse(n, 0)
+    # igraph would fill a short matrix with zeros.
+    for entries in _PAJEK_MATRIX.findall(text):
+        if len(entries.split()) != (first_mode * (n - first_mode) if first_mode else n * n):
+            raise InputError(f"it is not sound Pajek: its matrix has {len(entries.split())} entries for {n} vertices")
     graph = _parse(text + "\n", "Read_Pajek")
     return _file_arcs(graph, text, weight, ("weight",), ("name",), first_number=1)
 
@@ -74,7 +85,7 @@ def _file_arcs(
     values = None if name is None else graph.es[name]
     if values is not None:
         # igraph gives a NaN or an empty string for a missing weight, and rounds long integers without a word.
-        if any(value != value or value == "" for value in values) and not _WRITTEN_NAN.search(text):
+        if any(value != value or value == "" for value in values) and not _WRITTEN_NAN.search(unquoted(text)):
             values = [None if value != value or value == "" else value for value in values]
         huge = {value for value in values if isinstance(value, float) and abs(value) >= 2**53}
         written = [digits for digits in _LONG_INTEGER.findall(text) if float(digits) in huge] if huge else []

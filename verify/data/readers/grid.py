@@ -28,9 +28,9 @@ def mostly_words(cells: list[str]) -> bool:
 def labels_cross(rows: list[list[str]]) -> bool:
     """Whether the first row is a header that lists the cells that open the other rows."""
     header, openers = rows[0], {cells[0] for cells in rows[1:]}
-    if is_number(header[0]) and len(header) == len(rows[-1]):
+    if is_number(header[0]) and any(len(cells) != len(header) + 1 for cells in rows[1:]):
         return False
-    return len(openers) == len(rows) - 1 > 1 and (openers <= set(header[1:]) or openers == set(header))
+    return len(openers) == len(rows) - 1 > 1 and openers <= set(header)
 
 
 def is_staircase(rows: list[list[str]]) -> bool:

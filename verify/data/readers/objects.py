@@ -29,7 +29,7 @@ def read_object(data: Any, weight: str | None) -> tuple[str, Table | Arcs]:
         return "dataframe", _read_frame(data, weight)
     refuse_weight(weight)
     if _is_a(data, "scipy.sparse", "sparray", "spmatrix"):
-        return "sparse", sparse_arcs(data)
+        return "sparse", sparse_table(data)
     return "array", _array_table(data)
 
 
@@ -55,15 +55,17 @@ def _array_table(data: Any) -> Table:
     return Table(values)
 
 
-def sparse_arcs(matrix: Any) -> Arcs:
-    """The nonzeros of a SciPy sparse matrix, in which repeated entries add up."""
-    n = require_square(matrix.shape)
-    require_sparse(n, matrix.nnz // 2)
-    rows = matrix.tocsr(copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    entries = rows.tocoo(copy=False)
-    return Arcs(entries.row, entries.col, entries.data, np.arange(n, dtype=np.int64), entries=True)
+def sparse_table(matrix: Any) -> Table:
+    """A SciPy sparse matrix as a CSR array with no stored zeros. As in SciPy, repeated entries add up."""
+    from scipy.sparse import csr_array
+
+    require_sparse(require_square(matrix.shape), matrix.nnz // 2)
+    rows = csr_array(matrix)
+    if not (rows.has_canonical_format and rows.data.all()):
+        rows = rows.copy()
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+    return Table(rows)
 
 
 def _read_frame(frame: Any, weight: str | None) -> Table | Arcs:
@@ -79,7 +81,7 @@ def _read_frame(frame: Any, weight: str | None) -> Table | Arcs:
 
 def _frame_arcs(frame: Any, names: list[str], weight: str | None) -> Arcs:
     sample = [[str(cell) for cell in row] for row in frame.head(20).itertuples(index=False)]
-    chosen = choose_columns(names, sample, weight)
+    chosen = choose_columns(names, len(names), sample, weight)
     ends = frame.iloc[:, list(chosen.ends)]
     if ends.isna().any(axis=None):
         raise InputError(f"row {ends.index[ends.isna().any(axis=1)][0]!r} of the edge list lacks a vertex")

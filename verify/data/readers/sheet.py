@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from verify.data.numbers import is_number
-from verify.data.text import Line, content_lines
+from verify.data.readers.columns import ends_by_name
+from verify.data.text import Line, content_lines, unquoted
 from verify.errors import InputError
 
 COMMENTS = ("#", "%")
@@ -73,7 +74,7 @@ def _is_filled(line: Line) -> bool:
 
 def _delimiter(lines: list[Line]) -> str | None:
     """The first of the usual delimiters that most lines have outside quotes, unless white space does its job."""
-    bare = ["".join(line.raw.split('"')[::2]) for line in lines]
+    bare = [unquoted(line.raw) for line in lines]
     marked = (mark for mark in "\t;,|" if 2 * sum(mark in text for text in bare) > len(bare))
     mark = next(marked, None)
     spaced = [text.split() for text in bare]
@@ -107,8 +108,12 @@ def _title_count(rows: list[Row], delimiter: str | None) -> int:
         longer = len(row.cells) > usual and (
             delimiter is None or row.line.raw.count(delimiter) > rows[-1].line.raw.count(delimiter)
         )
-        like_data = len(filled) > 2 and is_number(filled[2]) and (len(filled) > 3 or any(map(is_number, filled[:2])))
+        like_data = len(filled) > 2 and is_number(filled[2])
         misfit = 2 * agreeing >= len(rows) and (longer or len(row.cells) < usual - 1) and not like_data
-        if all(map(is_number, filled)) or not (misfit or len(filled) == 1 < usual):
+        if (
+            all(map(is_number, filled))
+            or (delimiter and ends_by_name(row.cells))
+            or not (misfit or len(filled) == 1 < usual)
+        ):
             return count
     return len(candidates)
