@@ -1,4 +1,4 @@
-"""`certify` and `check` beside cvxpy, our direct solver of (3) and plain factorisations. Search and check both count."""
+"""`certify` and `check` beside cvxpy, our direct solver of (3) and plain factorisations. The check is included."""
 
 import statistics
 import tempfile

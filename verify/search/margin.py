@@ -149,12 +149,13 @@ class MarginSearch:
         """Split from ``point``, an estimate of X - S, which is overwritten. Yields after each eigendecomposition."""
         first_trace, factor, anchor = trace, 1.0, None
         while True:
-            self.size = math.sqrt(inner(point, point) / len(point)) or self.size
-            if not math.isfinite(self.size):
+            lengths = np.sqrt(np.einsum("ij,ij->i", point, point))
+            self.size, norm = float(np.median(lengths)) or self.size, float(np.linalg.norm(lengths))
+            if not math.isfinite(norm):
                 return
             if self.width < _SINGLE_PRECISION or self.rejections > 2:
                 point = point.astype(np.float64, copy=False)
-            primal = project_psd(self.polyhedron.deflate(point, -self.size * len(point) ** 0.5 - trace), trace)
+            primal = project_psd(self.polyhedron.deflate(point, -norm - trace), trace)
             if self.steps > _LEANING_STEPS and self.steps % _EPOCH == 0:
                 factor, anchor = _balance(primal, primal - point, anchor)
             if factor != 1:
