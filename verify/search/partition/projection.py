@@ -1,0 +1,90 @@
+"""The nearest dual slack matrix of (33) to a target T, where the distance is the sum of (S_ij - T_ij)^2 / (d_i d_j).
+
+For i in block a and j in block b, with potentials u for the sums of S over each block, let
+
+    V_ij = (T_ij + L_ij - mu_i - mu_j) / (d_i d_j) + u[b, i] + u[a, j].
+
+The change Delta is V inside the blocks, max(V, 0) between them and 0 on the diagonal, and the nearest S has the entries
+T_ij + d_i d_j (u[b, i] + u[a, j] - Delta_ij). It remains to find u and mu such that each row of S sums to zero on each
+block, and each row of Delta sums to zero. In a sweep, every vertex takes a Newton step in its own r + 1 unknowns.
+"""
+
+import math
+
+import numpy as np
+
+from verify.instance import Array
+from verify.paper.tiles import add_potentials, block_sums, inside, own, tile_totals, weighted_sums
+
+_MAX_SWEEPS = 24
+_DAMPING = 0.9
+# Where S is at its ceiling on a whole block, u has no effect on it. This much slope keeps the step finite.
+_LEAST_SLOPE = 0.2
+
+
+class Projection:
+    """``sizes`` are the d_i. It keeps u and mu from one target to the next, which is usually close to it."""
+
+    def __init__(self, k: int, mu: Array, sizes: Array) -> None:
+        self.k, self.mu, self.sizes = k, mu.copy(), sizes
+        self.potentials = np.zeros((len(mu) // k, len(mu)))
+        self._powers = np.stack([sizes, np.ones_like(sizes), 1 / sizes]).reshape(3, -1, k).swapaxes(0, 1)
+
+    def solve(self, target: Array, data: Array, tolerance: float) -> tuple[Array, Array]:
+        """V and Delta, once no sum is further than about ``tolerance`` from zero, or after a few sweeps."""
+        k, sizes, powers = self.k, self.sizes, self._powers.astype(target.dtype)
+        base, sums = target + data, block_sums(target, k) / sizes
+        excess, change = np.empty_like(base), np.empty_like(base)
+        damping, last = _DAMPING, math.inf
+        for sweep in range(1, _MAX_SWEEPS + 1):
+            self._evaluate(base, excess, change)
+            weighted, plain = weighted_sums(change, powers[:, :2]).swapaxes(0, 1)
+            residual = sums - weighted + self._block_sizes * self.potentials
+            residual += np.repeat(tile_totals(self.potentials * sizes).T, k, axis=1)
+            imbalance = plain.sum(axis=0)
+            error = max(np.abs(residual).max(), np.abs(imbalance * sizes).max() / k)
+            if error <= tolerance or sweep == _MAX_SWEEPS:
+                break
+            damping, last = damping * (0.7 if error > 1.5 * last else 1), error
+            tight = weighted_sums(np.not_equal(change, 0, out=excess, casting="unsafe"), powers)
+            self._newton_step(residual, imbalance, weighted, tight.astype(np.float64), damping)
+        return excess, change
+
+    @property
+    def _block_sizes(self) -> Array:
+        return np.asarray(self._powers[:, :1].sum(axis=2))
+
+    def _evaluate(self, base: Array, excess: Array, change: Array) -> None:
+        mu, inverse = self.mu.astype(base.dtype), (1 / self.sizes).astype(base.dtype)
+        np.subtract(base, mu, out=excess)
+        excess -= mu[:, None]
+        excess *= inverse
+        excess *= inverse[:, None]
+        np.fill_diagonal(add_potentials(excess, self.potentials), 0)
+        np.maximum(excess, 0, out=change)
+        inside(change, self.k)[...] = inside(excess, self.k)
+
+    def _newton_step(self, residual: Array, imbalance: Array, weighted: Array, tight: Array, damping: float) -> None:
+        """``tight`` holds the sums of d_j, 1 and 1 / d_j over the j of each block where Delta_ij is not zero."""
+        k, sizes, (heavy, counts, light) = self.k, self.sizes.reshape(-1, self.k), tight.swapaxes(0, 1)
+        slope = self._block_sizes - heavy + _LEAST_SLOPE
+        own(slope)[...] = 2 * sizes
+        ratio = counts / slope
+        # A step of mu_i, over d_i, once the vertex's potentials are eliminated.
+        rise = (_shared(imbalance, k) - (ratio * residual).sum(axis=0)) / (light + counts * ratio).sum(axis=0).clip(
+            1e-3
+        )
+        # No u need fall further than it would have to if that left no pair at its ceiling.
+        reach = np.maximum(residual + weighted, 0) / self._block_sizes
+        step = -damping * _shared(np.minimum((residual + counts * rise) / slope, reach), k)
+        moved = damping * _shared(rise.reshape(-1, k) * sizes, k)
+        # Inside the blocks the equations are linear, and u follows from mu.
+        own(step)[...] = -(own(residual) + ((k - 2) * moved + moved.sum(axis=1, keepdims=True)) / sizes) / (2 * sizes)
+        self.mu += moved.ravel()
+        self.potentials += step
+
+
+def _shared(step: Array, k: int) -> Array:
+    """Halve the part that is common to a block, since the other ends of its pairs see to that too."""
+    blocks = step.reshape(-1, k)
+    return np.asarray((blocks - blocks.mean(axis=1, keepdims=True) / 2).reshape(step.shape))

@@ -1,0 +1,59 @@
+"""Solving (33) itself, for Z = ((r - 1) Y + J) / r. Only its linear constraints differ from those of (3)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from verify.budget import Budget
+from verify.instance import Array
+from verify.limits import require_dense
+from verify.paper.units import working_copy
+from verify.results.relaxation import Relaxation
+from verify.search import relaxation
+from verify.search.splitting import COPIES, Iterate, Program, iterates
+
+_MAX_SWEEPS = 40
+_DAMPING = 0.9
+
+
+def solve_partition_relaxation(
+    matrix: Array, count: int, budget: Budget, tolerance: float = relaxation.TOLERANCE
+) -> Relaxation:
+    """An optimum of (33) for ``count`` blocks, or the last iterate when the budget runs out."""
+    n = len(matrix)
+    require_dense(n, copies=COPIES)
+    if count in (1, n):
+        value = float(matrix.sum()) / 2 if count == 1 else 0.0
+        residuals = dict.fromkeys(("primal", "least_eigenvalue", "gap"), 0.0)
+        return Relaxation(np.ones((n, n)) if count == 1 else np.eye(n), value, value, residuals, True, 0)
+    data, units = working_copy(matrix)
+    return relaxation.converge(partition_iterates(data, n // count, budget, "solving the relaxation"), units, tolerance)
+
+
+def partition_iterates(data: Array, k: int, budget: Budget, name: str) -> Iterator[Iterate]:
+    n = len(data)
+    return iterates(Program(data, n, n * (k - 1), n * (k - 1)), budget, name, _RowSums(n, k).project)
+
+
+class _RowSums:
+    """Projection on Z >= 0, Z_ii = 1 and Z 1 = K 1: max(M_ij - v_i - v_j, 0), starting from the last v."""
+
+    def __init__(self, n: int, k: int) -> None:
+        self.k, self.levels, self.last = k, np.full(n, (1 - k) / (2 * n - 2)), np.zeros(n)
+
+    def project(self, matrix: Array) -> Array:
+        """The row sums are met to a small share of the distance that the matrix has moved."""
+        moved, self.last = np.abs(matrix[0] - self.last).max(), matrix[0].copy()
+        point = np.empty_like(matrix)
+        for _ in range(_MAX_SWEEPS):
+            np.subtract(matrix, self.levels, out=point)
+            point -= self.levels[:, None]
+            np.fill_diagonal(np.maximum(point, 0, out=point), 0)
+            excess = point.sum(axis=1) - (self.k - 1)
+            if np.abs(excess).max() <= 1e-2 * moved + 1e-13 * self.k:
+                break
+            # Newton's step for each row, held back where entries are yet to turn positive, less half its common part.
+            slopes = np.count_nonzero(point, axis=1) + 1 + 4 * np.maximum(-excess, 0)
+            self.levels += _DAMPING * (excess / slopes - excess.sum() / (2 * slopes.sum()))
+        np.fill_diagonal(point, 1)
+        return point

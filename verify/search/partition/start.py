@@ -1,0 +1,60 @@
+"""The margin search for a partition: the certificate in closed form, a clipped one, and then the splitting."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from verify.paper.block_certificate import closed_form_slack
+from verify.search.evidence import Evidence
+from verify.search.margin import MarginSearch
+from verify.search.pace import CHECK_COST, STEP_COST
+from verify.search.partition.polyhedron import PartitionPolyhedron
+from verify.search.partition.problem import Problem
+from verify.search.spectrum import inner
+from verify.search.units import in_data_units
+
+# The sizes d_i are this power of the closed form's diagonal, once that is raised by this share of its mean.
+_POWER, _FLOOR = 1.5, 0.2
+# The trace of X, as a multiple of sqrt(n) ||S||.
+_FIRST_TRACE = 0.2
+
+
+class PartitionSearch(MarginSearch):
+    """With a ``tolerance`` it leaves S unscaled, so that its bracket closes on the margin itself."""
+
+    polyhedron: PartitionPolyhedron
+
+    def __init__(self, problem: Problem, evidence: Evidence, tolerance: float | None = None) -> None:
+        self._closed_form, mu = closed_form_slack(problem.clipped(), problem.k)
+        super().__init__(PartitionPolyhedron(problem, mu, np.ones(problem.n)), evidence, tolerance)
+
+    def record(self) -> None:
+        """The margin is the scaled one times some number between the least and the greatest size."""
+        sizes, history = self.polyhedron.sizes, self.evidence.history
+        low, high = (end * np.array([sizes.min(), sizes.max()]) for end in sorted((self.low, self.high)))
+        ends = [in_data_units(self.polyhedron.frame, end) for end in (low.min(), high.max())]
+        lows, highs = ([x for x in pair if x is not None] for pair in zip(ends, *history[-1:], strict=False))
+        history.append((max(lows, default=None), min(highs, default=None)))
+
+    def work(self) -> Iterator[float]:
+        """Try the cheap matrices first. Before each piece of work, yield its cost in Cholesky factorisations."""
+        yield CHECK_COST
+        self.try_slack(self._closed_form, "closed-form")
+        self.record()
+        yield 2 * CHECK_COST
+        diagonal, n = self._closed_form.diagonal().astype(np.float64), len(self._closed_form)
+        if self.tolerance is None:
+            sizes = np.maximum(diagonal, 0)
+            sizes += _FLOOR * max(sizes.mean(), 1)
+            self.polyhedron = PartitionPolyhedron(self.polyhedron.problem, self.polyhedron.mu, sizes**_POWER)
+            self.low = -math.inf
+        # The nearest S to a multiple of I has the light entries of L raised to one level, which lowers its norm.
+        level = np.full(n, np.mean(np.abs(diagonal) / self.polyhedron.sizes), dtype=np.float32)
+        slack = self.polyhedron.project(self.polyhedron.deflate(np.diag(level), 0))
+        self.try_slack(slack, "clipped-certificate")
+        self.record()
+        yield STEP_COST
+        spread = max(inner(slack, slack) - float(np.square(slack.diagonal()).sum()), n) ** 0.5
+        for _ in self.iterate(np.negative(slack, out=slack), _FIRST_TRACE * spread * n**0.5):
+            yield STEP_COST
