@@ -169,3 +169,8 @@ def test_bad_parameters_are_refused(cli, arguments, words):
     run = cli("thresholds", *arguments.split())
     assert run.status == 2
     assert words in run.err
+
+
+def test_a_critical_signal_far_below_1_is_found():
+    critical = verify.thresholds("blocks", n=1000, k=100, q=1e-90)["(34)"].critical
+    assert 100 * (critical - 1e-90) ** 2 == pytest.approx(10 * 1e-180 / (4 * critical), rel=1e-9, abs=0)

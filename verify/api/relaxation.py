@@ -8,6 +8,7 @@ from verify.data import load
 from verify.errors import InputError
 from verify.results.relaxation import Relaxation
 from verify.search import relaxation
+from verify.threads import blas_threads_for
 
 
 def solve_relaxation(
@@ -29,4 +30,5 @@ def solve_relaxation(
         raise InputError(f"k must be a whole number from 1 to n = {instance.n}, not {k!r}")
     if not 0 < tolerance < 1:
         raise InputError(f"the tolerance must lie between 0 and 1, not {tolerance}")
-    return relaxation.solve_relaxation(instance.dense, int(k), budget, tolerance)
+    with blas_threads_for(instance.n):
+        return relaxation.solve_relaxation(instance.dense, int(k), budget, tolerance)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 Sides = tuple[float, float]
 
-_GRID = [2.0 ** (-step / 4) for step in range(320)]
+_GRID = [2.0 ** (-step / 4) for step in (*range(1, 200), *range(200, 2000, 8))]
 
 
 def boundary(holds: Callable[[float], bool], fails_at: float, holds_at: float) -> float:
@@ -28,7 +28,7 @@ def critical_signal(sides: Callable[[float], Sides], low: float, high: float) ->
     if not holds(high):
         return math.nan
     above = high
-    for share in _GRID[1:]:
+    for share in _GRID:
         signal = low + share * (high - low)
         if signal <= low:
             break
