@@ -19,6 +19,7 @@ from verify.search.spectrum import lanczos
 from verify.search.units import choose_frame
 
 _LANCZOS_STEPS = 40
+_MANY_EDGES = 2**22
 _DENSE_BRACKET = 3000
 
 
@@ -54,15 +55,16 @@ def _theorem1(subject: Subject, frame: Frame, weights: Array) -> tuple[Condition
     instance, members, n, k = subject.instance, subject.members, subject.n, subject.k
     data = Weights(instance)
     shift = 0.0 if instance.is_sparse else frame.shift
-    if instance.model is not None and np.array_equal(instance.community, members):
+    if instance.model is not None and instance.community is not None and np.array_equal(instance.community, members):
         alpha, beta = (math.ldexp(mean, frame.exponent) - shift for mean in (instance.model.alpha, instance.model.beta))
         note = "alpha and beta are the model's"
     else:
         alpha = data.value(members) / math.comb(k, 2)
         beta = (data.mean * math.comb(n, 2) - alpha * math.comb(k, 2)) / (math.comb(n, 2) - math.comb(k, 2))
         note = "alpha and beta are the data's own means"
+    steps = _LANCZOS_STEPS // 2 if instance.is_sparse and instance.edges > _MANY_EDGES else _LANCZOS_STEPS
     start = np.random.default_rng(0).standard_normal(n).astype(np.float32)
-    values, errors = lanczos(noise_operator(data.times, members, alpha, beta), start, min(n, _LANCZOS_STEPS))
+    values, errors = lanczos(noise_operator(data.times, members, alpha, beta), start, min(n, steps))
     norm = float(np.ldexp(max(errors[0] - values[0], values[-1] + errors[-1]), -frame.exponent))
     left, right = condition5(weights, members, float(np.ldexp(beta + shift, -frame.exponent)), norm)
     statement = "e_min - max(e_max, K beta) > ||L - E[L]|| - beta"

@@ -9,6 +9,9 @@ from verify.proof.arithmetic.frame import Frame
 
 _CANDIDATES = 8
 
+# The gains of some swaps, the members that leave, and the outsiders that enter.
+Swaps = tuple[Array, Array, Array]
+
 
 @dataclass(frozen=True)
 class Swap:
@@ -27,22 +30,39 @@ class Swap:
 
 def best_swap(frame: Frame, members: Array) -> Swap:
     """The best swap for a community that has outsiders. ``Frame(instance)`` is the data in its own units."""
-    weights = frame.weights_to(members)
-    outsiders = complement(members, frame.instance.n)
-    leaving = members[np.argsort(weights.low[members], kind="stable")]
-    entering = outsiders[np.argsort(-weights.low[outsiders], kind="stable")]
+    instance = frame.instance
+    if instance.is_sparse:
+        frame = Frame(instance, frame.exponent)  # a shift changes no gain, and it would fill the zeros
+    weights, outsiders = frame.weights_to(members), complement(members, instance.n)
+    gains, leaving, entering = (_sparse_swaps if instance.is_sparse else _dense_swaps)(
+        frame, members, outsiders, weights.low
+    )
     rounding = 4 * float(weights.width.max())
-    if frame.instance.is_sparse:
-        # Only the weakest members and the strongest outsiders are within one weight of the best gain.
-        lightest = min(np.ldexp(frame.instance.sparse.data.min(initial=0), frame.exponent) - frame.shift, 0)
-        reach = frame.block(leaving[:1], entering[:1])[0, 0] - lightest + rounding
-        leaving = leaving[weights.low[leaving] <= weights.low[leaving[0]] + reach][:2048]
-        entering = entering[weights.low[entering] >= weights.low[entering[0]] - reach][:2048]
-    found = []
-    for run in row_blocks(len(leaving), len(entering) // 16):
-        gains = weights.low[entering] - frame.block(leaving[run], entering) - weights.low[leaving[run], None]
-        best = gains.argmax(axis=1)
-        found += zip((-gains.max(axis=1)).tolist(), leaving[run].tolist(), entering[best].tolist(), strict=True)
-    found.sort()
-    gain = -found[0][0]
-    return Swap(gain, rounding, [(i, j) for loss, i, j in found[:_CANDIDATES] if -loss >= gain - rounding])
+    close = np.flatnonzero(~(gains < gains.max() - rounding))
+    best = close[np.argsort(-gains[close], kind="stable")[:_CANDIDATES]]
+    return Swap(
+        float(gains[best[0]]), rounding, list(zip(leaving[best].tolist(), entering[best].tolist(), strict=True))
+    )
+
+
+def _dense_swaps(frame: Frame, members: Array, outsiders: Array, weights: Array) -> Swaps:
+    """Each member's best swap."""
+    gains, entering = np.empty(len(members)), np.empty_like(members)
+    for run in row_blocks(len(members), len(outsiders) // 16):
+        offers = weights[outsiders] - frame.block(members[run], outsiders)
+        gains[run], entering[run] = offers.max(axis=1), outsiders[offers.argmax(axis=1)]
+    return gains - weights[members], members, entering
+
+
+def _sparse_swaps(frame: Frame, members: Array, outsiders: Array, weights: Array) -> Swaps:
+    """Each member's swap with the strongest outsider that it has no edge to, and all swaps along edges."""
+    ranked = outsiders[np.argsort(-weights[outsiders], kind="stable")]
+    edges = frame.instance.sparse[members][:, ranked].sorted_indices()
+    rows = np.repeat(np.arange(len(members)), np.diff(edges.indptr))
+    # A member's first rank with no edge is the number of its edges whose rank equals their place in its row.
+    first_free = np.bincount(rows[edges.indices == np.arange(edges.nnz) - edges.indptr[rows]], minlength=len(members))
+    free = first_free < len(ranked)
+    leaving, entering = members[np.r_[np.flatnonzero(free), rows]], ranked[np.r_[first_free[free], edges.indices]]
+    gains = weights[entering] - weights[leaving]
+    gains[free.sum() :] -= np.ldexp(edges.data, frame.exponent)
+    return gains, leaving, entering

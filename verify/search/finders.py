@@ -1,22 +1,32 @@
-"""Finding a hidden community from its size alone: three of the paper's methods, and the clean-up that follows each."""
+"""Finding a hidden community from its size alone: three of the paper's methods, greedy growth, and a clean-up."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
 
+from verify.budget import Budget
 from verify.instance import Array, Instance, row_blocks
 from verify.search.spectrum import inner, times
 from verify.search.units import choose_frame
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 _CLIP = 2.0**40
-_SEEDS = 12
-_SEEDED_SIZE = 64
+_SEEDS, _FINALISTS = 192, 4
+_GROWN_SIZE = 64
+_TRIANGLE_POOL = 1000
+_PATHS_AT_ONCE, _MAX_PATHS = 2**23, 2**29
 _KRYLOV_STEPS = 20
 _MESSAGE_STEPS = 20
-_MAX_SWAPS = 200
-_SWAP_CANDIDATES = 48
+_SWAP_ROUNDS = 40
+_POOL = 48
 
 
 class Weights:
@@ -25,8 +35,12 @@ class Weights:
     def __init__(self, instance: Instance) -> None:
         frame, self.n = choose_frame(instance), instance.n
         if instance.is_sparse:
-            self.matrix = instance.sparse.astype(np.float32)
-            self.matrix.data = np.clip(np.ldexp(instance.sparse.data, frame.exponent), -_CLIP, _CLIP).astype(np.float32)
+            from verify.proof.sparse.randomised import with_entries
+
+            entries = np.empty(instance.sparse.nnz, dtype=np.float32)
+            for run in row_blocks(len(entries), 1):
+                entries[run] = np.clip(np.ldexp(instance.sparse.data[run], frame.exponent), -_CLIP, _CLIP)
+            self.matrix = with_entries(instance.sparse, entries)
             self.times: Callable[[Array], Array] = self.matrix.dot
             self.entries = self.matrix.data[None, :]
         else:
@@ -49,8 +63,9 @@ class Weights:
         vector = vector.astype(np.float32)
         return np.asarray((self.times(vector) - self.mean * (vector.sum() - vector)) / self.deviation)
 
-    def rows(self, rows: Array) -> Array:
-        block = self.matrix[rows]
+    def block(self, rows: Array) -> Array:
+        """The weights among ``rows``, as an array."""
+        block = self.matrix[rows][:, rows]
         return block if isinstance(block, np.ndarray) else block.toarray()
 
     def to(self, members: Array) -> Array:
@@ -78,18 +93,32 @@ def clean_up(weights: Weights, members: Array, pinned: int | None = None) -> Arr
         if voted_scores[voted].sum() <= scores[members].sum():
             break
         members, scores = voted, voted_scores
-    inside = np.isin(np.arange(weights.n), members)
-    for _ in range(_MAX_SWAPS if k < weights.n else 0):
-        leaving = top(np.where(inside, -scores - bonus, -np.inf), min(k - (pinned is not None), _SWAP_CANDIDATES))
-        entering = top(np.where(inside, -np.inf, scores), min(weights.n - k, _SWAP_CANDIDATES))
-        between = weights.matrix[leaving][:, entering]
-        gains = scores[entering] - scores[leaving, None] - between
-        i, j = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[i, j] <= 0:
+    inside = np.zeros(weights.n, dtype=bool)
+    inside[members] = True
+    for _ in range(_SWAP_ROUNDS if k < weights.n else 0):
+        members, outsiders, size = np.flatnonzero(inside), np.flatnonzero(~inside), max(_POOL, weights.n // 4096)
+        leaving = members[top(-(scores + bonus)[members], min(k - (pinned is not None), size))]
+        pool = np.r_[leaving, outsiders[top(scores[outsiders], min(len(outsiders), size))]]
+        moved = np.flatnonzero(inside[pool] != _swap_within(weights.block(pool), scores[pool], len(leaving)))
+        if not len(moved):
             break
-        inside[leaving[i]], inside[entering[j]] = False, True
-        scores += weights.to(entering[[j]]) - weights.to(leaving[[i]])
+        left, entered = pool[moved[moved < len(leaving)]], pool[moved[moved >= len(leaving)]]
+        inside[left], inside[entered] = False, True
+        scores += weights.to(entered) - weights.to(left)
     return np.flatnonzero(inside)
+
+
+def _swap_within(block: Array, scores: Array, count: int) -> Array:
+    """Make the best swap while one gains, in a pool whose first ``count`` vertices are members. Say who then is."""
+    members, others = np.arange(count), np.arange(count, len(block))
+    for _ in range(2 * count):
+        gains = scores[others] - scores[members, None] - block[members][:, others]
+        i, j = np.unravel_index(gains.argmax(), gains.shape)
+        if not gains[i, j] > 0:
+            break
+        members[i], others[j] = others[j], members[i]
+        scores = scores + block[members[i]] - block[others[j]]
+    return np.isin(np.arange(len(block)), members)
 
 
 def grow(weights: Weights, seed: Array, k: int) -> Array:
@@ -103,23 +132,54 @@ def grow(weights: Weights, seed: Array, k: int) -> Array:
 
 
 def by_thresholding(weights: Weights, k: int) -> Array:
-    """Keep the heaviest entries. Take the rows that have most of them, or a set grown from one of the very heaviest."""
+    """Keep the heaviest entries, and take the rows that have most of them."""
     matrix = weights.matrix
-    if isinstance(matrix, np.ndarray):
-        sample = matrix[:: max(1, weights.n // 64)].ravel()
-        level = np.quantile(sample, 1 - max(k * k / weights.n**2, 1 / weights.n), method="lower")
-        counts = np.count_nonzero(matrix >= level, axis=1)
-    else:
-        counts = matrix.sum(axis=1)
-    starts = [top(counts, k)]
-    if 1 < k <= _SEEDED_SIZE and isinstance(matrix, np.ndarray):
-        partners = matrix.argmax(axis=1)
-        heaviest = top(matrix[np.arange(weights.n), partners], min(2 * _SEEDS, weights.n))
-        pairs = {tuple(sorted((row, partners[row]))) for row in heaviest.tolist()}
-        starts += [grow(weights, np.array(pair), k) for pair in sorted(pairs)]
-    elif 1 < k <= _SEEDED_SIZE:
-        starts += [grow(weights, np.array([row]), k) for row in top(counts, min(_SEEDS, weights.n))]
-    return clean_up(weights, max(starts, key=weights.value))
+    if not isinstance(matrix, np.ndarray):
+        return clean_up(weights, top(matrix.maximum(0).sum(axis=1), k))
+    sample = matrix[:: max(1, weights.n // 64)].ravel()
+    level = np.quantile(sample, 1 - max(k * k / weights.n**2, 1 / weights.n), method="lower")
+    return clean_up(weights, top(np.count_nonzero(matrix >= level, axis=1), k))
+
+
+def by_growth(weights: Weights, k: int) -> Array:
+    """Grow a set from each of many vertices at once. In a sparse graph, do so among those that lie in most triangles."""
+    rows, block = np.arange(weights.n), weights.matrix
+    if not isinstance(block, np.ndarray):
+        rows = top(_triangle_rates(block), min(_TRIANGLE_POOL, weights.n))
+        block = weights.block(rows)
+    (gemm,) = get_blas_funcs(("gemm",), (block,))
+    promise = block.max(axis=1) + block.sum(axis=1) * (math.sqrt(k) / len(block))
+    seeds = top(promise, min(_SEEDS, len(block)))
+    # Of two equal weights, prefer the vertex that has more neighbours in common with the seed.
+    common = gemm(1.0, block.T, block[seeds].T).T
+    scores = block[seeds] + common / (4 * np.abs(common).max(axis=1, keepdims=True) + 1e-30) * np.abs(block).mean()
+    sets, each = np.empty((len(seeds), min(k, _GROWN_SIZE)), dtype=np.int64), np.arange(len(seeds))
+    sets[:, 0] = seeds
+    for size in range(1, sets.shape[1]):
+        scores[each, sets[:, size - 1]] = -np.inf
+        sets[:, size] = scores.argmax(axis=1)
+        scores += block[sets[:, size]]
+    values = block[sets[:, :, None], sets[:, None, :]].sum(axis=(1, 2))
+    finalists = (grow(weights, rows[sets[place]], k) for place in top(values, min(_FINALISTS, len(values))))
+    return max((clean_up(weights, members) for members in finalists), key=weights.value)
+
+
+def _triangle_rates(matrix: csr_array) -> Array:
+    """About how many triangles each vertex lies in, for each of its edges. With no time for that, its degree."""
+    edges = matrix.maximum(0)
+    degrees, n = np.diff(edges.indptr), edges.shape[0]
+    # Edges point to the end of higher degree, so that no hub lies in the middle of many paths.
+    rank = np.argsort(np.argsort(degrees, kind="stable"))
+    edges.data *= np.repeat(rank, degrees) < rank[edges.indices]
+    edges.eliminate_zeros()
+    paths, triangles = int(np.diff(edges.indptr)[edges.indices].sum()), np.zeros(n)
+    if paths > _MAX_PATHS:
+        return degrees
+    for rows in np.array_split(np.arange(n), 1 + paths // _PATHS_AT_ONCE):
+        closed = (edges[rows] @ edges).multiply(edges[rows])
+        triangles[rows] += closed.sum(axis=1)
+        triangles += closed.sum(axis=0)
+    return triangles / np.maximum(degrees, 1)
 
 
 def by_spectrum(weights: Weights, k: int) -> Array:
@@ -164,12 +224,19 @@ FINDERS: dict[str, Callable[[Weights, int], Array]] = {
     "thresholding": by_thresholding,
     "spectral": by_spectrum,
     "message-passing": by_message_passing,
+    "greedy growth": by_growth,
 }
 
 
-def find_community(instance: Instance, k: int) -> tuple[Array, str]:
-    """The heaviest set that any finder gives, and the name of the first to give it."""
+def find_community(instance: Instance, k: int, budget: Budget | None = None) -> tuple[Array, str]:
+    """The heaviest set that any finder gives, and the name of the first to give it. The first finder always runs."""
     if k in (1, instance.n):
         return np.arange(k), "its size alone"
-    weights = Weights(instance)
-    return max(((finder(weights, k), name) for name, finder in FINDERS.items()), key=lambda f: weights.value(f[0]))
+    weights, found = Weights(instance), list[tuple[Array, str]]()
+    for name, finder in FINDERS.items():
+        if found and budget is not None and not budget.remaining > 0:
+            break
+        # A community far larger than sqrt(n) stands out in the spectrum, and needs no growing.
+        if finder is not by_growth or k * k <= 4 * instance.n:
+            found.append((finder(weights, k), name))
+    return max(found, key=lambda each: weights.value(each[0]))

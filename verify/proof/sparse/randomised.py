@@ -29,6 +29,11 @@ _LARGEST = 2.0**100
 _UNDERFLOW = Fraction(1, 2**500)
 
 
+def with_entries(matrix: csr_array, entries: Array) -> csr_array:
+    """A matrix with other entries in the same places. It shares the index arrays, so neither may be changed in place."""
+    return csr_array((entries, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 @dataclass(frozen=True)
 class Operator:
     """The real matrix W (diag(diagonal) - matrix + left right') W, for W = diag(scales). Every float is exact.
@@ -56,7 +61,8 @@ class Operator:
         largest = max(max(part.max(initial=0), -part.min(initial=0)) for part in parts)
         require(largest <= _LARGEST, "the matrix has numbers too large for its underflows to be bounded")
         # The largest row sum of the same matrix in absolute values bounds that matrix's norm.
-        sizes = Operator(np.abs(self.scales), np.abs(self.diagonal), -abs(self.matrix), abs(self.left), abs(self.right))
+        negated = with_entries(self.matrix, np.copysign(self.matrix.data, -1))
+        sizes = Operator(np.abs(self.scales), np.abs(self.diagonal), negated, abs(self.left), abs(self.right))
         sums, length = sizes.times(np.ones(len(self.scales))).max(), 2 * len(self.scales) + self.left.shape[1] + 8
         return gamma(length) * (exactly(Interval.around(sums, sums, length).high) + _UNDERFLOW)
 

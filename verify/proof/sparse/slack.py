@@ -4,19 +4,20 @@ M is rounded up and Delta down. That gives another certificate of the same form,
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from verify.errors import require
-from verify.instance import Array, Instance
+from verify.instance import Array, Instance, row_blocks
 from verify.limits import require_memory
 from verify.proof.arithmetic.frame import MAX_EXPONENT, Frame
 from verify.proof.arithmetic.interval import Interval
-from verify.proof.arithmetic.rounding import exactly
+from verify.proof.arithmetic.rounding import exactly, gamma
 from verify.proof.claims import Subject, float_above
 from verify.proof.format import Step
+from verify.proof.sparse.randomised import with_entries
 
 MAX_STAR = 1024
 
@@ -42,7 +43,7 @@ def scaled_data(subject: Subject, step: Step) -> csr_array:
         return data
     weights = np.ldexp(data.data, exponent)
     require((np.ldexp(weights, -exponent) == data.data).all(), "scaling the data rounds a weight")
-    return csr_array((weights, data.indices, data.indptr), shape=data.shape)
+    return with_entries(data, weights)
 
 
 def weights_to_members(subject: Subject, matrix: csr_array) -> Interval:
@@ -72,7 +73,9 @@ def read_slack(subject: Subject, step: Step, beta: float, stars: csc_array) -> S
     levels = np.full(subject.n, np.nan)
     levels[outsiders] = step.floats("levels", outsiders.shape)
     room = -float_above(exactly(beta) - exactly(lam))
-    matrix = _excess(data, stars, levels, room, limit)
+    if stars.nnz:
+        data = _add_stars(data, stars, ~np.isnan(levels), room)
+    matrix = _excess(data, levels, room, limit)
 
     weights = weights_to_members(subject, matrix)
     highest = weights[outsiders] / subject.k + np.maximum(levels[outsiders], 0)
@@ -82,36 +85,43 @@ def read_slack(subject: Subject, step: Step, beta: float, stars: csc_array) -> S
     return Slack(lam, matrix, weights.low, (Interval.of(diagonal) - exactly(lam) * (subject.k - 1)).low)
 
 
-def _excess(data: csr_array, stars: csc_array, levels: Array, room: float, limit: float) -> csr_array:
-    """M, a few rows at a time. ``levels`` is NaN at the members, and ``room`` is at most lambda - beta."""
-    n, by_row, is_member = len(levels), stars.tocsr(), np.isnan(levels)
-    work = np.cumsum(np.diff(data.indptr) + by_row.sign() @ np.diff(stars.indptr))
-    # A sparse product takes time n however few rows it has.
-    cuts = np.searchsorted(work, np.arange(0, work[-1], max(_RUN_ENTRIES, 2 * n if stars.nnz else 0))[1:])
-    parts, cuts, stored = [], np.unique(np.r_[0, cuts, n]), 0
-    for start, stop in zip(cuts[:-1], cuts[1:], strict=True):
-        part = data[start:stop]
-        if stars.nnz:
-            part = _add_products(part, by_row[start:stop] @ stars.T, start, stars.shape[1])
-        rows, columns = np.repeat(np.arange(start, stop), np.diff(part.indptr)), part.indices
+def _excess(data: csr_array, levels: Array, room: float, limit: float) -> csr_array:
+    """M, from the data with U U' added. ``levels`` is NaN at the members, and ``room`` is at most lambda - beta."""
+    n, is_member, entries = len(levels), np.isnan(levels), np.empty(data.nnz)
+    for run in row_blocks(n, data.nnz // n):
+        starts = data.indptr[run.start : run.stop + 1]
+        rows, stored = np.repeat(np.arange(run.start, run.stop), np.diff(starts)), slice(starts[0], starts[-1])
+        columns, weights = data.indices[stored], data.data[stored]
         member_row, member_column = is_member[rows], is_member[columns]
-        level = np.where(member_row, levels[columns], np.where(member_column, levels[rows], room))
-        # The first step up covers the rounded sum with U U', and the second the subtraction.
-        raised = np.nextafter(part.data, np.inf) if stars.nnz else part.data
-        excess = np.maximum(np.nextafter(raised - np.maximum(level, 0), np.inf), np.minimum(level, 0))
-        part.data = np.where(member_row & member_column, np.minimum(part.data, limit), excess)
+        level, between = np.full(len(rows), room), member_row != member_column
+        level[between] = levels[np.where(member_row, columns, rows)[between]]
+        # max(L, level) - max(level, 0), whose one rounding is made up for by the step to the next float.
+        excess = np.maximum(np.nextafter(weights - np.maximum(level, 0), np.inf), np.minimum(level, 0))
+        entries[stored] = np.where(member_row & member_column, np.minimum(weights, limit), excess)
+    return with_entries(data, entries)
+
+
+def _add_stars(data: csr_array, stars: csc_array, is_outsider: Array, room: float) -> csr_array:
+    """The data with a bound from above on U U' added off the diagonal, less the entries that M does not need."""
+    n, by_row = data.shape[0], stars.tocsr()
+    work = np.cumsum(by_row.sign() @ np.diff(stars.indptr))
+    # A sparse product takes time n, however few rows it has.
+    cuts = np.searchsorted(work, np.arange(0, work[-1], max(_RUN_ENTRIES, 2 * n))[1:])
+    parts, stored = [], 0
+    for start, stop in pairwise(np.unique(np.r_[0, cuts, n])):
+        products, part = by_row[start:stop] @ stars.T, data[start:stop]
+        # The terms are positive and none underflows, so the error of their sum is relative.
+        products.data *= float_above(1 + 4 * gamma(stars.shape[1] + 1))
+        products.data[products.indices == np.repeat(np.arange(start, stop), np.diff(products.indptr))] = 0
+        part = products + part
+        outer = np.repeat(is_outsider[start:stop], np.diff(part.indptr)) & is_outsider[part.indices]
+        # Only pairs of outsiders have changed, by one rounded sum. Those within the room give M = 0 if left out.
+        part.data[outer & (part.data < room)] = 0
+        np.nextafter(part.data, np.inf, out=part.data, where=outer & (part.data != 0))
         part.eliminate_zeros()
         parts.append(part.copy())
-        stored += part.nnz
+        stored += parts[-1].nnz
         require_memory(48 * stored, "the sparse certificate")
     matrix = vstack(parts, format="csr")
     # Two mirror entries may have been summed in different orders. Each is large enough.
-    return matrix.maximum(matrix.T) if stars.nnz else matrix
-
-
-def _add_products(part: csr_array, products: csr_array, start: int, terms: int) -> csr_array:
-    """Add a bound from above on the rows of U U' from ``start`` on, without its diagonal."""
-    # The terms are positive and none underflows, so the error of their sum is relative.
-    products.data *= float_above(1 + Fraction(terms + 2, 2**51))
-    products.data[products.indices == np.repeat(start + np.arange(part.shape[0]), np.diff(products.indptr))] = 0
-    return part + products
+    return matrix.maximum(matrix.T)

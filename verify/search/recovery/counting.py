@@ -36,7 +36,11 @@ def _may_be_separated(evidence: Evidence) -> bool:
     subject = evidence.subject
     members, outsiders = subject.members[:_SAMPLE], subject.outsiders[:_SAMPLE]
     inside = subject.instance.block(members, members)[np.triu_indices(len(members), 1)]
-    return bool(inside.min(initial=np.inf) >= subject.instance.block(members, outsiders).max(initial=-np.inf))
+    outside = subject.instance.block(members, outsiders).max(initial=-np.inf)
+    if subject.instance.is_sparse:
+        # A small block of a sparse graph is mostly empty.
+        outside = subject.instance.sparse[outsiders].data.max(initial=outside)
+    return bool(inside.min(initial=np.inf) >= outside)
 
 
 def _heaviest_other_pair(evidence: Evidence) -> Array:

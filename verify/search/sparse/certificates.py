@@ -29,8 +29,7 @@ def try_certificate(graph: Graph) -> None:
     if graph.evidence.facts.recovered is not None or not graph.affords(BUILD_COST / 2):
         return
     least = least_lam(graph)
-    mean = float(graph.outside.data.sum()) / len(graph.outsiders) ** 2
-    for lam in sorted({least, max(least, mean)}):
+    for lam in sorted({least, max(least, graph.mean_outside)}):
         if graph.diagonal(lam) > 0 and graph.affords(BUILD_COST / 2):
             arrays = certificate_arrays(graph, lam)
             if _try_dominance(graph, arrays) or try_dual(graph, arrays | {"beta": beta_for(graph, lam)}):
@@ -44,7 +43,7 @@ def least_lam(graph: Graph) -> float:
 
 def beta_for(graph: Graph, lam: float) -> float:
     """Enough of J to cancel the outsiders' mean weight. The rest of lambda does more good lowering their edges."""
-    return min(lam, _BETA_OVER_MEAN * float(graph.outside.data.sum()) / len(graph.outsiders) ** 2)
+    return min(lam, _BETA_OVER_MEAN * graph.mean_outside)
 
 
 def certificate_arrays(graph: Graph, lam: float) -> dict[str, Any]:
@@ -101,8 +100,8 @@ def _try_dominance(graph: Graph, arrays: dict[str, Any]) -> bool:
 
 
 def _room_to_round(graph: Graph) -> float:
-    rows = graph.data[graph.members]
-    heaviest = np.bincount(rows.indices, np.maximum(rows.data, 0), graph.n)[graph.outsiders].max()
+    owners, weights = graph.between
+    heaviest = np.bincount(owners, np.maximum(weights, 0), graph.n).max()
     return float(32 * (graph.k + 4) * 2.0**-53 * (heaviest + abs(graph.weakest)) / graph.k + 2.0**-200)
 
 
@@ -111,9 +110,7 @@ def _levels(graph: Graph, mean: float) -> Array:
 
     The mean is convex and piecewise linear in the level, so Newton's method from above ends exactly.
     """
-    rows, k = graph.data[graph.members], graph.k
-    between = graph.inside[rows.indices] == 0
-    owners, weights = rows.indices[between], rows.data[between]
+    (owners, weights), k = graph.between, graph.k
     zeros, levels = k - np.bincount(owners, minlength=graph.n), np.full(graph.n, mean)
     while True:
         above = weights > levels[owners]

@@ -11,12 +11,14 @@ from scipy.sparse import csr_array
 from verify.budget import Budget
 from verify.instance import Array
 from verify.proof.arithmetic.frame import Frame
-from verify.proof.sparse.randomised import MAX_ITERATIONS, THRESHOLD, TRIALS
+from verify.proof.sparse.randomised import MAX_ITERATIONS, THRESHOLD, TRIALS, with_entries
 from verify.search.evidence import Evidence
 from verify.search.spectrum import lanczos
 from verify.search.units import in_data_units
 
-_GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 1.0
+# Hashing the data and explaining the verdict come after the search. In products with the data:
+_CLOSING_COST = 60.0
 _LANCZOS_STEPS = (12, 48, 192, 768)
 # A step of Lanczos or of conjugate gradients, in products with the data.
 ITERATION_COST = 1.5
@@ -34,9 +36,7 @@ class Graph:
         subject, data = evidence.subject, evidence.subject.instance.sparse
         self.evidence, self.exponent, self.budget = evidence, exponent, budget
         self.n, self.k, self.members, self.outsiders = subject.n, subject.k, subject.members, subject.outsiders
-        self.data = (
-            csr_array((np.ldexp(data.data, exponent), data.indices, data.indptr), data.shape) if exponent else data
-        )
+        self.data = with_entries(data, np.ldexp(data.data, exponent)) if exponent else data
         self.inside = np.zeros(self.n)
         self.inside[self.members] = 1
         self.weights, self._product_seconds = self.inside, math.inf
@@ -57,13 +57,25 @@ class Graph:
         starts = np.r_[np.int32(0), np.cumsum(kept, dtype=np.int32)][data.indptr]
         return csr_array((data.data[kept], data.indices[kept], starts), data.shape)
 
+    @cached_property
+    def mean_outside(self) -> float:
+        """The mean of the positive weights over all pairs of outsiders."""
+        return float(self.outside.data.sum()) / len(self.outsiders) ** 2
+
+    @cached_property
+    def between(self) -> tuple[Array, Array]:
+        """The edges between a member and an outsider: the outsider of each, and its weight."""
+        rows = self.data[self.members]
+        kept = self.inside[rows.indices] == 0
+        return rows.indices[kept], rows.data[kept]
+
     def diagonal(self, lam: float) -> float:
         """S_jj for an outsider j."""
         return self.weakest - lam * (self.k - 1)
 
     def affords(self, products: float) -> bool:
         """Whether the budget has room for as much work as so many products of the data with a vector."""
-        return self.budget.allows(max(0.0, products * self._product_seconds - _GRACE_SECONDS))
+        return self.budget.allows(max(0.0, (products + _CLOSING_COST) * self._product_seconds - _GRACE_SECONDS))
 
     def record(self, low: float = -math.inf, high: float = math.inf) -> None:
         """Narrow the estimated bounds on the margin, and add them to the evidence's history."""

@@ -1,6 +1,6 @@
 """A stronger certificate, which also raises S between outsiders that share a neighbour.
 
-The plain certificate leaves most of lambda unspent on the pairs that are no edges. With U U' = c M^2, an eigenvalue y of
+The plain certificate leaves most of lambda unspent on pairs that are no edges. With U U' = c M^2, an eigenvalue y of
 the outsiders' weights M costs only y - c (y^2 - degree), which at best halves the cost of a random graph's spectrum.
 Each column of U is one vertex's neighbourhood, a star, and a hub's star takes away most of the hub's eigenvalue.
 """
@@ -17,6 +17,8 @@ from verify.search.sparse.graph import Graph
 _LAMBDAS = 24
 _SAMPLE = 2**14
 _LEAST_SHARE = 0.1
+# The share of its diagonal entry that a star may cost its centre.
+_CENTRE_COST = 0.4
 _MAX_PAIRS = 2e9
 # One term of U U', in terms of a product with the data.
 _PAIR_COST = 40.0
@@ -54,15 +56,14 @@ def _prospect(graph: Graph, lam: float) -> float:
 
 
 def _stars(graph: Graph, room: float, diagonal: float) -> dict[str, Array]:
-    """Share each edge between the stars of its two ends, with the larger share to the end of higher degree."""
-    outside = graph.outside
-    centres, leaves = np.repeat(np.arange(graph.n), np.diff(outside.indptr)), outside.indices
-    excess = np.maximum(outside.data - room, 0)
+    """Share each edge between the stars of its ends, in proportion to their degrees. A member's takes it all."""
+    centres, leaves = np.repeat(np.arange(graph.n), np.diff(graph.data.indptr)), graph.data.indices
+    excess = np.maximum(graph.data.data - room, 0) * (1 - graph.inside[leaves])
     degrees = np.bincount(centres, excess**2, graph.n)
-    shares = degrees[centres] / (degrees[centres] + degrees[leaves])
+    shares = np.maximum(degrees[centres] / (degrees[centres] + degrees[leaves]), graph.inside[centres])
     kept = (excess > 0) & (shares > _LEAST_SHARE)
     # Two leaves of one star must not get more than their room.
-    weights = np.minimum((shares * excess)[kept] / math.sqrt(diagonal / 2), math.sqrt(room) * (1 - 1e-6))
+    weights = np.minimum((shares * excess)[kept] / math.sqrt(_CENTRE_COST * diagonal), math.sqrt(room) * (1 - 1e-6))
     counts = np.bincount(centres[kept], minlength=graph.n)
     place = np.arange(len(weights)) - np.repeat(np.cumsum(counts) - counts, counts)
     sizes = np.diff(np.r_[np.flatnonzero(place % MAX_STAR == 0), len(weights)])
