@@ -79,6 +79,10 @@ def test_small_bare_matrices(read, text):
     assert edges_of(read(text)) == {"0 1": 1, "0 2": 2, "1 2": 3}
 
 
+def test_an_empty_corner_does_not_make_labels_of_weights(read):
+    assert read(",2.5,1.5,3\n2.5,0,4,5\n1.5,4,0,6\n3,5,6,0\n").labels.tolist() == [0, 1, 2, 3]
+
+
 def test_the_smallest_matrices(read):
     assert (read("0\n").n, edges_of(read("0,5\n5,0\n"))) == (1, {"0 1": 5})
 
@@ -109,6 +113,7 @@ def test_three_by_three_needs_a_format_unless_it_is_symmetric(read):
         (",a,a,c\na,0,1,2\na,1,0,3\nc,2,3,0\n", "two vertices have the label 'a'"),
         ("1\n2 3\n4 5 6\n", "includes the diagonal"),
         ("1\n0 1\n1 0 1\n", "includes the diagonal"),
+        ("x,2.5,1.5,3\n2.5,0,4,5\n1.5,4,0,6\n3,5,6,0\n", "line 1, column 1"),
         ("1\n2\n3\n", "3 x 1"),
     ],
 )

@@ -37,6 +37,7 @@ def test_community_files(write, text):
     "text",
     [
         "label\nZoë\nNew York\n#tag\n# a comment\nDoe, J\n007\n",
+        "label\nZoe\u0308\nNew\u00a0York\n#tag\nDoe, J\n007\n",
         'label,Zoë,New York,#tag,"Doe, J",007',
         'name\nlabel\nZoë\n"New York"\n#tag\n"Doe, J"\n007\n',
         'label Zoë "New York" #tag "Doe, J" 007',
@@ -99,6 +100,7 @@ PAIRS = "7 a\n1 b\n2 a\n3 b\n4 c\n5 c\n"
         "\ufeffMy blocks in May\r\n\r\nwho;where\r\n" + PAIRS.replace(" ", ";").replace("\n", "\r\n") + ";\r\n",
         ",block\n" + PAIRS.replace(" ", ", "),
         "# hi\nlabel\tblock\n" + PAIRS.replace(" ", "\t"),
+        "cluster,node,checked\n" + "".join(f"{line[2]},{line[0]},yes\n" for line in PAIRS.splitlines()),
         [[7, 2], [1, 3], [4, 5]],
         np.array([[7, 2], [1, 3], [4, 5]]),
         ({7, 2}, {1, 3}, {4, 5}),

@@ -1,6 +1,7 @@
 """Vertex labels: int64 where every one is an integer in its usual spelling, and the text as typed otherwise."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -11,6 +12,32 @@ from verify.errors import InputError
 from verify.instance import Array
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
+_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0+|-?[0-9](\.[0-9]+)?[eE]\+[0-9]{2}")
+
+
+def appearance(label: str) -> str:
+    """One spelling for labels that a reader takes for the same: in accents, kinds of space, or 1.0 for 1.
+
+    >>> appearance("Zoe\\u0308") == "Zo\\u00eb", appearance("1.20e+01"), appearance("007")
+    (True, '12', '007')
+    """
+    if not label.isascii():
+        return re.sub(r"\s", " ", _INVISIBLE.sub("", unicodedata.normalize("NFC", label)))
+    whole = _WHOLE_FLOAT.fullmatch(label) and float(label).is_integer() and abs(float(label)) < 2**53
+    return str(int(float(label))) if whole else label
+
+
+def respelled(labels: list[str], known: list[str]) -> list[str]:
+    """``labels``, with any that is not ``known`` replaced by the only known one that looks the same."""
+    exact = set(known)
+    if exact.issuperset(labels):
+        return labels
+    alike: dict[str, str | None] = {}
+    for label in known:
+        look = appearance(label)
+        alike[look] = None if look in alike else label
+    return [label if label in exact else alike.get(appearance(label)) or label for label in labels]
 
 
 def typed_labels(texts: list[str]) -> Array:
@@ -46,12 +73,13 @@ def labelled_table(values: Array, rows: list[str] | None, columns: list[str] | N
     labels = None if names is None else distinct_labels(names)
     if rows is None or columns is None or rows == columns:
         return Table(values, labels)
-    position = {label: index for index, label in enumerate(columns)}
+    position = {label: index for index, label in enumerate(respelled(columns, rows))}
     for label in rows:
         if label not in position:
             raise InputError(f"the matrix has a row labelled {label!r}, but no such column: their labels must agree")
     order = [position[label] for label in rows]
-    return Table(values[:, order], labels, ["The columns were put in the order of the rows."])
+    notes = [] if order == sorted(order) else ["The columns were put in the order of the rows."]
+    return Table(values[:, order], labels, notes)
 
 
 def index_labels(codes: Array, texts: list[str]) -> tuple[Array, Array]:

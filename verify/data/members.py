@@ -1,7 +1,6 @@
 """Communities and partitions, from files or from Python objects, as rows of an instance."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from verify.data.forms import counted
+from verify.data.labels import respelled
 from verify.data.text import naming
 from verify.errors import InputError
 from verify.instance import Array, Instance
-
-_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0|-?[0-9]\.[0-9]{6,}e\+[0-9]{2}")
 
 
 def community_rows(instance: Instance, community: Any) -> Array:
@@ -73,23 +71,14 @@ def _items(collection: Any, expected: str) -> list[Any]:
 
 
 def _rows(instance: Instance, labels: list[Any]) -> Array:
-    if instance.labels.dtype == object:
-        return instance.rows_of(labels)
-    if not all(type(label) is int for label in labels):
-        labels = [_as_integer(str(label)) for label in labels]
-    # Rows that are numbered in order need no table of all labels.
-    first = int(instance.labels[0])
-    if all(type(label) is int and 0 <= label - first < instance.n for label in labels):
-        rows = np.array(labels, dtype=np.int64) - first
-        if len(set(labels)) == len(labels) and instance.labels[rows].tolist() == labels:
-            return rows
-    return instance.rows_of(labels)
-
-
-def _as_integer(text: str) -> str:
-    """An integer that was written as a float, as ``numpy.savetxt`` does, in its usual spelling."""
-    whole = _WHOLE_FLOAT.fullmatch(text) and float(text).is_integer() and abs(float(text)) < 2**53
-    return str(int(float(text))) if whole else text
+    if instance.labels.dtype != object and all(type(label) is int for label in labels):
+        # Rows that are numbered in order need no table of all labels.
+        first = int(instance.labels[0])
+        rows = [label - first for label in labels]
+        fits = len(set(rows)) == len(rows) and all(0 <= row < instance.n for row in rows)
+        if fits and instance.labels[rows].tolist() == labels:
+            return np.array(rows, dtype=np.int64)
+    return instance.rows_of(respelled(list(map(str, labels)), list(map(str, instance.labels.tolist()))))
 
 
 def _blocks(instance: Instance, pairs: list[tuple[Any, Any]]) -> Array:

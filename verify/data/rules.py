@@ -65,7 +65,9 @@ def _from_dense(table: Table, symmetrize: str | None) -> Instance:
         _require_finite(matrix, place)
         matrix = _symmetrized(matrix, labels, symmetrize, table.values.dtype, notes)
         _require_finite(matrix, lambda index: f"the sum at {place(index)}")
-    return Instance(np.require(matrix.T if np.isfortran(matrix) else matrix, None, ["C", "A"]), labels, notes=tuple(notes))
+    return Instance(
+        np.require(matrix.T if np.isfortran(matrix) else matrix, None, ["C", "A"]), labels, notes=tuple(notes)
+    )
 
 
 def _is_finite_and_symmetric(matrix: Array) -> bool:

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 from statistics import mode
 
 import numpy as np
 
 from verify.data.forms import Arcs, counted
-from verify.data.labels import index_labels
+from verify.data.labels import appearance, index_labels
 from verify.data.numbers import is_number
 from verify.data.readers.columns import choose_columns, ends_by_name, names_a_weight
 from verify.data.readers.sheet import COMMENTS, Row, Sheet, look_at
@@ -21,6 +22,7 @@ _NAME = re.compile(r"[^\W\d][\w .()/-]*|")
 _KONECT_SIZE = re.compile(r"% a?sym \S+\s*\n% ([0-9]{1,18}) ([0-9]{1,18}) \2\s*\n")
 _NETWORKX_DATA = re.compile(r" (\{('[^\n]*)?\})[ \t]*$", re.MULTILINE)
 _UNSPACED_COMMENT = re.compile(r"^[ \t]*[#%][^\s#%].*", re.MULTILINE)
+_MISSING = ("na", "n/a", "nan", "null", "none")
 _SORTED_UP_TO = 200_000
 
 
@@ -50,6 +52,8 @@ def read_edge_list(sheet: Sheet, weight: str | None, *, certain: bool) -> Arcs:
     arcs = Arcs(rows[:count], rows[count:], next(iter(columns.values()), None), labels)
     arcs.notes += _notes(sheet, header) + chosen.notes
     _require_no_edge_skipped(sheet, header, arcs)
+    if labels.dtype == object:
+        _require_sound_labels(labels.tolist())
     if header is None and not certain and _may_be_header(sheet.head[0], arcs):
         raise InputError(
             f"{sheet.head[0].line.quoted()} is unlike the other lines: put # before it if it is a header, "
@@ -88,7 +92,7 @@ def _is_header(cells: list[str], below: list[list[str]], *, under_title: bool) -
     if under_title or not below:
         return False
     if len(cells) > 2:
-        named = _NAME.fullmatch(cells[2]) and cells[2].lower() not in ("na", "n/a", "null", "none")
+        named = _NAME.fullmatch(cells[2]) and cells[2].lower() not in _MISSING
         return any(map(names_a_weight, cells)) or bool(named and any(map(is_number, below[0][2:])))
     return len(below[0]) == 2 and _all_integers(below)
 
@@ -152,6 +156,17 @@ def _require_no_edge_skipped(sheet: Sheet, header: Row | None, arcs: Arcs) -> No
             f"{Line(sheet.text, *found.span()).quoted()} could be a comment or an edge, as labels here open with "
             "# or %: put its first label in double quotes, or a space after the comment's mark"
         )
+
+
+def _require_sound_labels(labels: list[str]) -> None:
+    """Any text in an edge list makes a vertex, so two spellings of one label, or a missing value, would invent one."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        if (other := seen.setdefault(appearance(label), label)) != label:
+            raise InputError(f"the labels {other!a} and {label!a} look like one vertex: spell them alike")
+    words = list(islice((label for label in labels if not label.isdigit()), 2))
+    if len(words) == 1 < len(labels) and words[0].lower() in _MISSING:
+        raise InputError(f"an edge has the missing value {words[0]!r} where the others have a vertex's number")
 
 
 def _notes(sheet: Sheet, header: Row | None) -> list[str]:

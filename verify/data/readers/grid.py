@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.data.forms import Table
 from verify.data.labels import INTEGER, counts_up, labelled_table
-from verify.data.numbers import NumberReader, is_number
+from verify.data.numbers import NumberReader, as_number, is_number
 from verify.data.readers.sheet import Sheet
 from verify.data.text import Line
 from verify.errors import InputError
@@ -69,7 +69,7 @@ def _frame(sheet: Sheet, height: int) -> tuple[list[str] | None, bool]:
     """The columns' labels, if any, and whether each row opens with a label."""
     rows = [row.cells for row in sheet.head]
     first, openers = rows[0], [cells[0] for cells in rows[1:]]
-    crossed = labels_cross(rows)
+    crossed = labels_cross(rows) and not _are_weights(first[1:])
     blank_corner = first[0] in _BLANKS
     if mostly_words(first[1:]) or (crossed and is_word(first[0])):
         # R's write.table leaves out the corner above the row labels.
@@ -84,9 +84,17 @@ def _frame(sheet: Sheet, height: int) -> tuple[list[str] | None, bool]:
     return None, mostly_words([first[0], *openers])
 
 
+def _are_weights(cells: list[str]) -> bool:
+    """Fractions in no order. A symmetric matrix with a damaged corner repeats them in its first column, like labels."""
+    values = [as_number(cell) for cell in cells if is_number(cell)]
+    return len(values) == len(cells) and values != sorted(values) and not all(value.is_integer() for value in values)
+
+
 def _is_numbered_header(rows: list[list[str]]) -> bool:
     """Whether an empty corner is followed by numbers that are labels, or is the first cell of an empty diagonal."""
     numbers = rows[0][1:]
+    if _are_weights(numbers):
+        return False
     if "".join(rows[1][1:2]) not in _BLANKS or is_word(rows[1][0]) or (len(numbers) > 2 and counts_up(numbers)):
         return True
     if len(set(numbers)) == len(numbers) > 3 and all(map(INTEGER.fullmatch, numbers)):

@@ -1,5 +1,6 @@
 """A first look at delimited text: its delimiter, its width, and the title above the table."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from verify.errors import InputError
 
 COMMENTS = ("#", "%")
 
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL)!|NAME\?)(?=[\t,;\n]|\Z)")
 _SAMPLE_LINES = 30
 _MAX_TITLE_LINES = 10
 
@@ -58,6 +60,9 @@ class Sheet:
 
 
 def look_at(text: str, delimiter: str | None = None) -> Sheet:
+    # Such a cell would pass for a comment or a label.
+    if "#" in text and (found := _SPREADSHEET_ERROR.search(text)):
+        raise InputError(f"{Line(text, *found.span())} has the spreadsheet error {found[0]}")
     lines = list(islice(filter(_is_filled, content_lines(text, COMMENTS)), _SAMPLE_LINES))
     if not lines:
         raise InputError("the file holds no data")

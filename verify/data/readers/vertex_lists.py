@@ -10,6 +10,7 @@ from verify.data.text import content_lines, unquoted
 from verify.errors import InputError
 
 _HEADING = re.compile(r"(labels?|vertex|vertices|nodes?|names?|ids?|members?|community|x)([ _]?(id|name|label))?", re.I)
+_BLOCK = re.compile(r"(block|cluster|community|group|class|part|partition)([ _]?id)?", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,]+)""")
 
 
@@ -43,7 +44,7 @@ def _labels_on_one_line(row: Row, known: set[str]) -> list[str]:
 
 def read_pairs(path: Path, known: set[str]) -> list[tuple[str, str]]:
     """The label and the block on each line of a partition."""
-    rows = _rows(path, known)
+    rows = _named_columns(_rows(path, known), known)
     for row in rows:
         spaced = row.line.text.rsplit(None, 1)
         if len(spaced) == 2 and spaced[0] in known and (len(row.cells) != 2 or row.cells[0] not in known):
@@ -55,6 +56,19 @@ def read_pairs(path: Path, known: set[str]) -> list[tuple[str, str]]:
         if len(row.cells) != 2:
             raise InputError(f"{row.line.quoted()} should hold a label and its block")
     return [(row.cells[0], row.cells[1]) for row in rows]
+
+
+def _named_columns(rows: list[Row], known: set[str]) -> list[Row]:
+    """The two columns that a header names, such as ``node`` and ``block``, without the header."""
+    for at, header in enumerate(rows[:5]):
+        blocks = [column for column, name in enumerate(header.cells) if _BLOCK.fullmatch(name)]
+        labels = [column for column, name in enumerate(header.cells) if _HEADING.fullmatch(name)]
+        labels = [column for column in labels if column not in blocks]
+        if not known.isdisjoint(header.cells):
+            break
+        if len(labels) == len(blocks) == 1 and all(len(row.cells) == len(header.cells) for row in rows[at:]):
+            return [Row(row.line, [row.cells[labels[0]], row.cells[blocks[0]]]) for row in rows[at + 1 :]]
+    return rows
 
 
 def _is_heading(row: Row, usual: list[str], known: set[str]) -> bool:
