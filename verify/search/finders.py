@@ -142,14 +142,14 @@ def by_thresholding(weights: Weights, k: int) -> Array:
 
 
 def by_growth(weights: Weights, k: int) -> Array:
-    """Grow a set from each of many vertices at once. In a sparse graph, do so among those that lie in most triangles."""
-    rows, block = np.arange(weights.n), weights.matrix
+    """Grow a set from each of many vertices at once. In a sparse graph, do so among those in most triangles."""
+    rows, block, count = np.arange(weights.n), weights.matrix, _SEEDS
     if not isinstance(block, np.ndarray):
         rows = top(_triangle_rates(block), min(_TRIANGLE_POOL, weights.n))
-        block = weights.block(rows)
+        block, count = weights.block(rows), len(rows)
     (gemm,) = get_blas_funcs(("gemm",), (block,))
     promise = block.max(axis=1) + block.sum(axis=1) * (math.sqrt(k) / len(block))
-    seeds = top(promise, min(_SEEDS, len(block)))
+    seeds = top(promise, min(count, len(block)))
     # Of two equal weights, prefer the vertex that has more neighbours in common with the seed.
     common = gemm(1.0, block.T, block[seeds].T).T
     scores = block[seeds] + common / (4 * np.abs(common).max(axis=1, keepdims=True) + 1e-30) * np.abs(block).mean()

@@ -30,7 +30,7 @@ _UNDERFLOW = Fraction(1, 2**500)
 
 
 def with_entries(matrix: csr_array, entries: Array) -> csr_array:
-    """A matrix with other entries in the same places. It shares the index arrays, so neither may be changed in place."""
+    """A matrix with other entries in the same places. It shares the index arrays, which must not be changed."""
     return csr_array((entries, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 

@@ -23,6 +23,7 @@ def search_sparse(evidence: Evidence, frame: Frame, budget: Budget) -> None:
     attempts = (
         ("trying the sparse certificate", certificates.try_certificate),
         ("looking for a better direction", directions.try_vectors),
+        ("looking for a second community", directions.try_second_community),
         ("searching among the most dangerous outsiders", neighbourhood.try_neighbourhood),
         ("trying Lemma 4's matrix", directions.try_spread),
         ("strengthening the sparse certificate", stars.try_stars),

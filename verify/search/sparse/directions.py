@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import diags_array
 from scipy.sparse.linalg import lobpcg
 
-from verify.instance import Array
+from verify.instance import Array, Instance
 from verify.proof.format import Step
-from verify.search.finders import top
+from verify.search.finders import find_community, top
+from verify.search.recovery.counting import offer_rival
 from verify.search.sparse.graph import Graph
 from verify.search.spectrum import lanczos
 
@@ -17,8 +18,8 @@ _SEEDS = 12
 _SCOUTING_STEPS, _FINALISTS, _FINAL_STEPS = 5, 3, 80
 _SPLIT_STEPS = 40
 _LANCZOS_STEPS = 60
-# Checking a direction, in products with the data.
-_CHECK_COST = 20.0
+# Checking a direction, and running the finders, in products with the data.
+CHECK_COST, _FINDING_COST = 20.0, 250.0
 
 
 class Climb:
@@ -30,28 +31,37 @@ class Climb:
         ceiling: x'Sx / x'x for that S.
     """
 
-    def __init__(self, graph: Graph, diagonal: Array, support: Array) -> None:
-        self.graph, self.diagonal = graph, diagonal
+    def __init__(self, graph: Graph, support: Array) -> None:
+        self.graph = graph
         self.support, self.vector = support, np.ones(len(support)) / math.sqrt(len(support))
         self._image, self.ceiling = self._measure()
+
+    def refutes(self, steps: int) -> bool:
+        """Climb for at most so many steps, and say whether the checker accepts the vector."""
+        self._advance(steps)
+        return self.ceiling < 0 and _offer_vector(self.graph, self.support, self.vector, self.ceiling)
+
+    def _diagonal(self, rows: Array) -> Array:
+        graph = self.graph
+        return np.where(graph.inside[rows], graph.weights[rows], graph.weakest) - graph.least_lam * graph.k
 
     def _measure(self) -> tuple[Array, float]:
         graph, support, vector = self.graph, self.support, self.vector
         image = vector @ graph.data[support]
-        form = (vector * (self.diagonal[support] * vector - image[support])).sum()
+        form = (vector * (self._diagonal(support) * vector - image[support])).sum()
         return image, float(form + graph.least_lam * vector.sum() ** 2)
 
-    def advance(self, steps: int) -> None:
+    def _advance(self, steps: int) -> None:
         """Solve (diagonal + damping) y = max(0, (L + damping) x - lambda (sum of y)) for the next vector y."""
         graph, lam = self.graph, max(self.graph.least_lam, 0.0)
         for _ in range(steps):
-            if not graph.affords(_CHECK_COST):
+            if not graph.affords(CHECK_COST):
                 return
             damping = abs(self.ceiling) + max(graph.diagonal(lam) / 2, 2 * (lam * graph.k - graph.weakest), lam)
             scores = self._image.copy()
             scores[self.support] += damping * self.vector
             support = np.flatnonzero(scores > 0)
-            scores, gains = scores[support], 1 / (self.diagonal[support] + damping)
+            scores, gains = scores[support], 1 / (self._diagonal(support) + damping)
             while len(support):
                 level = lam * (scores * gains).sum() / (1 + lam * gains.sum())
                 if (kept := scores > level).all():
@@ -69,18 +79,28 @@ class Climb:
 
 def try_vectors(graph: Graph) -> None:
     """Climb from the outsiders with the heaviest surroundings, and then try to split the community in two."""
-    if not graph.affords(2 * _CHECK_COST):
+    if not graph.affords(2 * CHECK_COST):
         return
-    diagonal = np.where(graph.inside, graph.weights, graph.weakest) - graph.least_lam * graph.k
-    climbs = [Climb(graph, diagonal, seed) for seed in _seeds(graph)]
+    climbs = [Climb(graph, seed) for seed in _seeds(graph)]
     for steps, count in ((_SCOUTING_STEPS, len(climbs)), (_FINAL_STEPS, _FINALISTS)):
         for climb in sorted(climbs, key=lambda climb: climb.ceiling)[:count]:
-            climb.advance(steps)
-            if climb.ceiling < 0 and _offer_vector(graph, climb.support, climb.vector, climb.ceiling):
+            if climb.refutes(steps):
                 return
     best = min(climbs, key=lambda climb: (graph.inside[climb.support].all(), climb.ceiling))
-    graph.favoured = best.support
+    graph.favoured.append(best.support)
     _try_split(graph)
+
+
+def try_second_community(graph: Graph) -> None:
+    """The heaviest K-set that the finders see among the outsiders may be a rival, or lead to a direction."""
+    if not graph.outside.nnz or not graph.affords(_FINDING_COST):
+        return
+    subject = graph.evidence.subject
+    rows = find_community(Instance(graph.outside, subject.instance.labels), graph.k, graph.budget)[0]
+    offer_rival(graph.evidence, rows, "rival-set")
+    climb = Climb(graph, rows)
+    if not graph.evidence.settled and not climb.refutes(_FINAL_STEPS):
+        graph.favoured.append(climb.support)
 
 
 def _seeds(graph: Graph) -> list[Array]:
@@ -96,7 +116,7 @@ def _seeds(graph: Graph) -> list[Array]:
 def _try_split(graph: Graph) -> None:
     """On vectors that live on the members and sum to zero, S is their Laplacian less lambda K."""
     k, weights = graph.k, graph.weights[graph.members]
-    if k < 8 or not graph.weakest > 0 or not graph.affords(_CHECK_COST + _SPLIT_STEPS):
+    if k < 8 or not graph.weakest > 0 or not graph.affords(CHECK_COST + _SPLIT_STEPS):
         return
     laplacian = diags_array(weights) - graph.data[graph.members][:, graph.members]
     start = np.random.default_rng(0).standard_normal((k, 1))
@@ -116,9 +136,9 @@ def _offer_vector(graph: Graph, support: Array, vector: Array, ceiling: float) -
 
 
 def try_spread(graph: Graph) -> None:
-    """Lemma 4's matrix on all of the outsiders' edges, with a total a between what (10) needs and what stays definite."""
+    """Lemma 4's matrix on all the outsiders' edges. Its total lies between what (10) needs and what stays definite."""
     outside, k, lam = graph.outside, graph.k, graph.least_lam
-    if not outside.nnz or not graph.affords(3 * _CHECK_COST + 2 * _LANCZOS_STEPS):
+    if not outside.nnz or not graph.affords(3 * CHECK_COST + 2 * _LANCZOS_STEPS):
         return
     support = np.flatnonzero(np.diff(outside.indptr))
     mass, squares = float(outside.data.sum()), float(np.square(outside.data).sum())

@@ -30,6 +30,7 @@ class Graph:
     Attributes:
         weights: Each vertex's total weight to the community, e_i.
         least_lam: e_max / K, the least lambda of Lemma 1.
+        favoured: The supports of the vectors that came closest to refuting the community.
     """
 
     def __init__(self, evidence: Evidence, exponent: int, budget: Budget) -> None:
@@ -46,7 +47,7 @@ class Graph:
             self._product_seconds = min(self._product_seconds, time.perf_counter() - started)
         self.weakest = float(self.weights[self.members].min())
         self.least_lam = float(self.weights[self.outsiders].max()) / self.k
-        self.favoured = self.outsiders[:0]
+        self.favoured: list[Array] = []
         self._low, self._high = -math.inf, math.inf
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The dense search on the community with its most dangerous outsiders. What beats it there beats it in the whole graph."""
+"""The dense search on the community and its most dangerous outsiders. What beats it there beats it everywhere."""
 
 import numpy as np
 
@@ -8,20 +8,19 @@ from verify.proof.checker import subject_of
 from verify.proof.format import Step
 from verify.search.evidence import Evidence
 from verify.search.finders import top
+from verify.search.recovery import search_recovery
+from verify.search.sparse.directions import CHECK_COST
 from verify.search.sparse.graph import Graph
 
 _LARGEST_COMMUNITY = 1000
-_STRONGEST, _SURROUNDING = 100, 400
+_STRONGEST, _SURROUNDING = 100, 200
 _GROWTH_STEPS = 6
 _MAX_STEPS = 60
-_CHECK_COST = 20.0
 _ROW_LISTS = {"community.rival": "rows", "community.direction": "support", "community.witness": "support"}
 
 
 def try_neighbourhood(graph: Graph) -> None:
-    from verify.search.recovery import search_recovery
-
-    if graph.k > _LARGEST_COMMUNITY or not graph.affords(_CHECK_COST):
+    if graph.k > _LARGEST_COMMUNITY or not graph.affords(2 * CHECK_COST):
         return
     rows, budget = np.union1d(graph.members, _dangerous(graph)), graph.budget
     part = Instance(graph.evidence.subject.instance.block(rows, rows), rows)
@@ -37,15 +36,16 @@ def try_neighbourhood(graph: Graph) -> None:
 
 
 def _dangerous(graph: Graph) -> Array:
-    """The outsiders that weigh most to the community, and those around the best vector that was found."""
+    """The outsiders that weigh most to the community, and those around the best vectors that were found."""
     outsiders = graph.outsiders
-    strongest = outsiders[top(graph.weights[outsiders], min(_STRONGEST, len(outsiders)))]
-    support = graph.favoured if len(graph.favoured) else strongest
-    vector = np.ones(len(support))
-    for _ in range(_GROWTH_STEPS):
-        scores = vector @ graph.outside[support]
-        scores /= scores.max() or 1.0
-        scores[support] += vector / (vector.max() or 1.0)
-        support = outsiders[top(scores[outsiders], min(_SURROUNDING, len(outsiders)))]
-        vector = scores[support]
-    return np.union1d(strongest, support)
+    chosen = outsiders[top(graph.weights[outsiders], min(_STRONGEST, len(outsiders)))]
+    for support in graph.favoured:
+        vector = np.ones(len(support))
+        for _ in range(_GROWTH_STEPS):
+            scores = vector @ graph.outside[support]
+            scores /= scores.max() or 1.0
+            scores[support] += vector / (vector.max() or 1.0)
+            support = outsiders[top(scores[outsiders], min(_SURROUNDING, len(outsiders)))]
+            vector = scores[support]
+        chosen = np.union1d(chosen, support)
+    return chosen
