@@ -189,6 +189,14 @@ def test_bad_files_are_refused_by_name(read, name, content, message):
         read(content, name)
 
 
+def test_a_matlab_file_with_an_unknown_type_of_number(read):
+    file = io.BytesIO()
+    scipy.io.savemat(file, {"A": MATRIX})
+    doubles = struct.pack("<II", 9, MATRIX.nbytes)
+    with pytest.raises(InputError, match="not a sound MATLAB"):
+        read(file.getvalue().replace(doubles, struct.pack("<II", 0, MATRIX.nbytes)), "a.mat")
+
+
 def test_compression_bombs_are_refused(read, monkeypatch):
     monkeypatch.setattr("verify.data.text._FREE_INFLATION", 0)
     file, packed = io.BytesIO(), zlib.compress(bytes(2**22))

@@ -170,8 +170,8 @@ def _merged(arcs: Arcs, symmetrize: str | None, dtype: np.dtype) -> tuple[Array,
     zeros_count = arcs.entries and not triangle
     if arcs.entries and triangle and len(pairs):
         arcs.notes.append(_MIRRORED)
-    elif 0 < one_way < len(pairs) or (one_way and zeros_count):
-        arcs.notes.extend([] if symmetrize and zeros_count else [_one_way_note(one_way)])
+    elif one_way and (not symmetrize if zeros_count else one_way < len(pairs)):
+        arcs.notes.append(_one_way_note(one_way))
     if len(pairs) == len(keys) and not (symmetrize and zeros_count):
         return pairs, weights
     if symmetrize:

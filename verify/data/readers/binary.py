@@ -3,6 +3,8 @@
 import io
 import math
 import struct
+import subprocess
+import sys
 import tokenize
 import warnings
 import zipfile
@@ -25,6 +27,7 @@ from verify.limits import MAX_DENSE_VERTICES, require_dense, require_memory, req
 from verify.npz import read_arrays
 
 _MATLAB_COMPRESSED = 15
+_MATLAB_TRIAL = "import sys, scipy.io; scipy.io.loadmat(open(sys.argv[1], 'rb'))"
 
 
 def read_npy(path: Path, weight: str | None) -> Table:
@@ -138,6 +141,10 @@ def read_matlab(path: Path, weight: str | None) -> Table:
     from scipy.sparse import issparse
 
     _require_honest_matlab(path)
+    # Some damage makes SciPy's compiled parser crash, so another process tries the file first.
+    trial = subprocess.run([sys.executable, "-P", "-c", _MATLAB_TRIAL, path], capture_output=True, check=False)
+    if trial.returncode not in (0, 1):
+        raise InputError("it is not a sound MATLAB file")
     try:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")

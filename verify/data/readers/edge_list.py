@@ -8,7 +8,7 @@ from statistics import mode
 import numpy as np
 
 from verify.data.forms import Arcs, counted
-from verify.data.labels import appearance, index_labels
+from verify.data.labels import appearance, counts_up, index_labels
 from verify.data.numbers import is_number
 from verify.data.readers.columns import choose_columns, ends_by_name, names_a_weight
 from verify.data.readers.sheet import COMMENTS, Row, Sheet, look_at
@@ -23,6 +23,7 @@ _KONECT_SIZE = re.compile(r"% a?sym \S+\s*\n% ([0-9]{1,18}) ([0-9]{1,18}) \2\s*\
 _NETWORKX_DATA = re.compile(r" (\{('[^\n]*)?\})[ \t]*$", re.MULTILINE)
 _UNSPACED_COMMENT = re.compile(r"^[ \t]*[#%][^\s#%].*", re.MULTILINE)
 _MISSING = ("na", "n/a", "nan", "null", "none")
+_NUMBERING = re.compile("[0-9]+")
 _SORTED_UP_TO = 200_000
 
 
@@ -33,11 +34,25 @@ def read_edge_list(sheet: Sheet, weight: str | None, *, certain: bool) -> Arcs:
     if _NETWORKX_DATA.search(sheet.head[0].line.raw):
         sheet, weight = look_at(_without_dictionaries(sheet.text, weight)), None
     sheet, header = _split_header(sheet)
-    names = None if header is None else header.cells
-    if names and sheet.head and len(names) == sheet.width - 1 and ends_by_name(names):
-        names = ["", *names]  # R's write.table has no name for its column of row numbers.
     if not sheet.head:
         raise InputError("the edge list has a header, but no edges")
+    arcs = _arcs(sheet, header, weight)
+    _require_no_edge_skipped(sheet, header, arcs)
+    if arcs.labels.dtype == object:
+        _require_sound_labels(arcs.labels.tolist())
+    if header is None and not certain and _may_be_header(sheet.head[0], arcs):
+        raise InputError(
+            f"{sheet.head[0].line.quoted()} is unlike the other lines: put # before it if it is a header, "
+            "or give --format edgelist if it is an edge"
+        )
+    return arcs
+
+
+def _arcs(sheet: Sheet, header: Row | None, weight: str | None) -> Arcs:
+    names = None if header is None else header.cells
+    numbered = counts_up([row.cells[0] for row in sheet.head]) and sheet.head[0].line.text.startswith('"')
+    if names and len(names) == sheet.width - 1 and numbered:
+        names = ["", *names]  # R's write.table has no name for its column of row numbers.
     width = max(2, len(names) if names else mode(len(row.cells) for row in sheet.head))
     chosen = choose_columns(names, width, [row.cells for row in sheet.head], weight)
     fields = [Field.UNUSED] * (sheet.margin + width)
@@ -49,17 +64,8 @@ def read_edge_list(sheet: Sheet, weight: str | None, *, certain: bool) -> Arcs:
     count = len(columns[tail])
     codes, texts = _distinct(np.concatenate([columns.pop(tail), columns.pop(head)]))
     rows, labels = index_labels(codes, texts + _declared_vertices(sheet.text, count))
-    arcs = Arcs(rows[:count], rows[count:], next(iter(columns.values()), None), labels)
-    arcs.notes += _notes(sheet, header) + chosen.notes
-    _require_no_edge_skipped(sheet, header, arcs)
-    if labels.dtype == object:
-        _require_sound_labels(labels.tolist())
-    if header is None and not certain and _may_be_header(sheet.head[0], arcs):
-        raise InputError(
-            f"{sheet.head[0].line.quoted()} is unlike the other lines: put # before it if it is a header, "
-            "or give --format edgelist if it is an edge"
-        )
-    return arcs
+    weights = next(iter(columns.values()), None)
+    return Arcs(rows[:count], rows[count:], weights, labels, _notes(sheet, header) + chosen.notes)
 
 
 def _without_dictionaries(text: str, weight: str | None) -> str:
@@ -72,33 +78,35 @@ def _without_dictionaries(text: str, weight: str | None) -> str:
 
 def _split_header(sheet: Sheet) -> tuple[Sheet, Row | None]:
     """Take the header, and any title of the table's own width above it, off the sheet."""
-    for at in (1, 0):
-        rows = sheet.head[at:]
-        if rows and _is_header(rows[0].cells, [row.cells for row in rows[1:]], under_title=at > 0):
-            if at and any(map(is_number, sheet.head[0].cells[:1])):
-                continue
-            return replace(sheet, titles=sheet.titles + sheet.head[:at], head=rows[1:]), rows[0]
-    return sheet, None
+    rows = [row.cells for row in sheet.head]
+    if _is_usual_header(rows[0], rows[1:]):
+        at = 0
+    elif len(rows) > 1 and not is_number(rows[0][0]) and _is_usual_header(rows[1], rows[2:]):
+        at = 1
+    elif len(rows) > 1 and _is_words_over_numbers(rows[0], rows[1:]):
+        at = 0
+    else:
+        return sheet, None
+    return replace(sheet, titles=sheet.titles + sheet.head[:at], head=sheet.head[at + 1 :]), sheet.head[at]
 
 
-def _is_header(cells: list[str], below: list[list[str]], *, under_title: bool) -> bool:
-    if len(cells) < 2 or not all(map(_NAME.fullmatch, cells[:2])) or any(map(is_number, cells)):
-        return False
-    if ends := ends_by_name(cells):
-        # node1 and node2 are vertices in a file of node3 and node4, and so are u and v in a file of names.
-        labels = {cell for row in below if row != cells for cell in row[:2]}
-        stems = {_stem(cells[end]) for end in ends}
-        return len(cells) > 2 or (stems.isdisjoint(map(_stem, labels)) and (stems != {""} or _all_integers(below)))
-    if under_title or not below:
+def _is_usual_header(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has names such as ``source`` and ``target`` that are not labels like those below it."""
+    if not ends_by_name(cells) or any(map(is_number, cells)):
         return False
     if len(cells) > 2:
-        named = _NAME.fullmatch(cells[2]) and cells[2].lower() not in _MISSING
-        return any(map(names_a_weight, cells)) or bool(named and any(map(is_number, below[0][2:])))
-    return len(below[0]) == 2 and _all_integers(below)
+        return True
+    # node1 and node2 are vertices in a file of node3 and node4, and so are u and v in a file of names.
+    stems = {_NUMBERING.sub("1", cell) for row in below if row != cells for cell in row[:2]}
+    return stems.isdisjoint(_NUMBERING.sub("1", cell) for cell in cells) and (len(cells[0]) > 1 or _all_integers(below))
 
 
-def _stem(label: str) -> str:
-    return label if label.isdigit() else re.sub(r"[0-9]+$|.$", "", label)
+def _is_words_over_numbers(cells: list[str], below: list[list[str]]) -> bool:
+    if len(cells) < 2 or not all(map(_NAME.fullmatch, cells[:3])) or any(map(is_number, cells)):
+        return False
+    if len(cells) == 2:
+        return len(below[0]) == 2 and _all_integers(below)
+    return any(map(names_a_weight, cells)) or (cells[2].lower() not in _MISSING and any(map(is_number, below[0][2:])))
 
 
 def _all_integers(rows: list[list[str]]) -> bool:
@@ -177,8 +185,8 @@ def _notes(sheet: Sheet, header: Row | None) -> list[str]:
 
 def _may_be_header(first: Row, arcs: Arcs) -> bool:
     """Whether the first line is so unlike the others that it may be a header, though nothing marks it as one."""
-    ends, others = first.cells, len(arcs.tails) - 1
-    if len(ends) != 2 or others < 3:
+    ends, others = first.cells[:2], len(arcs.tails) - 1
+    if others < 3 or any(map(is_number, first.cells[2:])):
         return False
     if arcs.labels.dtype != object:
         # The numbers of vertices and of edges, such as "34 78", of which the second is no other line's label.

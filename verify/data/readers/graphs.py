@@ -67,7 +67,7 @@ def _parse(text: str, reader: str) -> Any:
         path.write_bytes(text.encode())
         try:
             return getattr(igraph.Graph, reader)(str(path))
-        except (igraph.InternalError, NotImplementedError) as error:
+        except (igraph.InternalError, NotImplementedError, UnicodeDecodeError) as error:
             reason = _SOURCE_PLACE.sub("", str(error)).strip()
             raise InputError(f"it is not sound {reader.removeprefix('Read_')}: {reason}") from error
 
