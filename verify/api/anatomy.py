@@ -72,7 +72,17 @@ def _of_rival(subject: Subject, step: Step) -> Anatomy:
     return Anatomy(movement=movement)
 
 
+def _of_sparse_direction(subject: Subject, step: Step) -> Anatomy:
+    support, movement = step.vertices("support", subject.n), np.zeros(subject.n)
+    movement[support] = np.square(step.arrays["vector"]) if "vector" in step else 1
+    movement /= movement.sum()
+    movement[subject.members] *= -1
+    return Anatomy(movement=movement)
+
+
 _PARTS = {
+    "sparse.vector": _of_sparse_direction,
+    "sparse.spread": _of_sparse_direction,
     "community.dual": _of_dual,
     "community.direction": _of_direction,
     "community.witness": _of_witness,

@@ -11,7 +11,7 @@ from verify.proof.checker import subject_of
 from verify.results.certify import CertifyResult
 from verify.search.evidence import Evidence
 from verify.search.finders import find_community
-from verify.search.recovery import search_recovery
+from verify.search.recovery import fits_dense_path, search_recovery
 from verify.search.recovery.rounding import heavier_set
 
 
@@ -27,7 +27,7 @@ def certify_community(
     found_by, attempt, unsettled = None, None, None
     if members is None:
         budget.report("looking for the community")
-        members, found_by = find_community(instance, k)
+        members, found_by = find_community(instance, k, budget)
     evidence = Evidence(subject_of(instance, members[None, :]))
     try:
         if construction is not None:
@@ -45,11 +45,9 @@ def certify_community(
                 search_recovery(evidence, budget, margin_tol)
     except KeyboardInterrupt:
         unsettled = "interrupted"
-    if unsettled is None:
-        unsettled = "the limit was reached" if budget.exhausted else "the margin could not be told from zero"
     subject = evidence.subject
     return CertifyResult(
-        **proved_fields(evidence, unsettled, community=subject.members),
+        **proved_fields(evidence, unsettled or _why_unsettled(instance, budget), community=subject.members),
         seconds=budget.elapsed,
         members=subject.members,
         found_by=found_by,
@@ -57,3 +55,11 @@ def certify_community(
         diagnose=partial(diagnose, subject, evidence.facts, evidence.history),
         dissect=partial(dissect, subject, evidence.steps),
     )
+
+
+def _why_unsettled(instance: Instance, budget: Budget) -> str:
+    if budget.exhausted:
+        return "the limit was reached"
+    if fits_dense_path(instance.n):
+        return "the margin could not be told from zero"
+    return "no sparse certificate or direction was found"

@@ -10,6 +10,7 @@ from verify.proof.arithmetic.frame import Frame
 
 _SAMPLE_ROWS = 48
 _SAMPLE_COLUMNS = 128
+_SAMPLE_EDGES = 4096
 _LARGEST_EXPONENT = 980
 
 
@@ -18,6 +19,9 @@ def choose_frame(instance: Instance) -> Frame:
     matrix, n = instance.matrix, instance.n
     weights = matrix if isinstance(matrix, np.ndarray) else matrix.data
     top = math.frexp(max(weights.max(initial=0), -weights.min(initial=0)))[1]
+    if instance.is_sparse:
+        typical = math.frexp(_middle(np.abs(weights[:: 1 + len(weights) // _SAMPLE_EDGES])) or 1.0)[1]
+        return Frame(instance, min(1 - typical, _LARGEST_EXPONENT - top))
     rows, columns = (np.linspace(0, n - 1, min(n, count)).astype(int) for count in (_SAMPLE_ROWS, _SAMPLE_COLUMNS))
     sample = np.ldexp(instance.block(rows, columns)[rows[:, None] != columns], -top)
     centre = _middle(sample)

@@ -1,101 +1,50 @@
 """Deciding whether (3) recovers one community: the cheap tests first, and the margin search for what they leave."""
 
-import math
-
 import numpy as np
 
 from verify.budget import Budget
-from verify.limits import require_dense
+from verify.limits import MAX_DENSE_VERTICES, fits_in_memory
 from verify.proof.arithmetic.frame import Frame
 from verify.search.evidence import Evidence
-from verify.search.margin import MarginSearch
-from verify.search.pace import affordable
-from verify.search.recovery.clique import clique_polyhedron
+from verify.search.pace import CHECK_COST, affordable
 from verify.search.recovery.counting import try_counting
-from verify.search.recovery.polyhedron import CommunityPolyhedron
-from verify.search.recovery.rivals import try_rivals
-from verify.search.recovery.start import margin_steps
+from verify.search.recovery.dense import COPIES, search_dense
+from verify.search.sparse import search_sparse, takes_sparse_path
 from verify.search.units import choose_frame
 
-# The search and the checker hold this many float64 matrices at their peak, besides the data.
-COPIES = 6
-
-_RIVAL_STEPS = (8, 32, 128, 512)
-_MAX_STEPS = 4000
-_CLIPPED_STEPS = (100, 400, _MAX_STEPS)
-# Once the verdict is proved, this many steps may go to telling a tie from a loss.
-_TIE_STEPS = 80
-# Up to this size an exact treatment of ties costs no more than the steps that come before it.
-_SMALL, _SMALL_TIE_STEPS = 32, 30
-# Widths of a bracket around zero, as shares of the size of S: one that suggests a tie, and one that ends the search.
-_TIE_WIDTH, _ZERO_WIDTH = 1e-4, 1e-11
-_MAX_REJECTIONS = 12
-_LARGEST_LIMIT, _NO_CLIPPING = 2.0**20, 2.0**40
+# With a probabilistic verdict in hand, a deterministic one is worth this long.
+_SECONDS_FOR_CERTAINTY = 30.0
 
 
 def search_recovery(evidence: Evidence, budget: Budget, margin_tol: float | None = None) -> None:
-    """Add to ``evidence`` until it is settled, the budget is spent or the margin cannot be told from zero."""
+    """Add to ``evidence`` until it is settled, the budget is spent or nothing is left to try."""
     subject = evidence.subject
     # Whatever overflows in a search gives a candidate that the checker rejects.
     with np.errstate(all="ignore"):
         frame = choose_frame(subject.instance)
         try_counting(evidence, frame)
-        if subject.k in (1, subject.n) or (evidence.settled and margin_tol is None):
+        if subject.k in (1, subject.n):
             return
-        require_dense(subject.n, COPIES)
-        if not evidence.settled and evidence.facts.sdp_optimal and (clique := clique_polyhedron(subject)):
-            _run(MarginSearch(clique, evidence), clique, budget)
-            evidence.history[:] = [(low and max(low, 0.0), None) for low, _ in evidence.history]
-        if margin_tol is not None or not (evidence.settled or evidence.history):
-            _search_margin(evidence, frame, budget, margin_tol)
+        if takes_sparse_path(subject.instance):
+            search_sparse(evidence, frame, budget)
+            if not fits_dense_path(subject.n):
+                return
+        if evidence.facts.failure_probability is None or margin_tol is not None:
+            search_dense(evidence, frame, budget, margin_tol)
+        if evidence.facts.failure_probability is not None:
+            _try_for_certainty(evidence, frame, budget)
 
 
-def _search_margin(evidence: Evidence, frame: Frame, budget: Budget, margin_tol: float | None) -> None:
-    polyhedron = CommunityPolyhedron(evidence.subject, frame)
-    if polyhedron.limit > _LARGEST_LIMIT:
-        # The weights that matter here are far larger than the typical one, and float32 has to hold their squares.
-        excess = math.frexp(polyhedron.limit)[1]
-        frame = Frame(frame.instance, frame.exponent - excess, math.ldexp(frame.shift, -excess))
-        polyhedron = CommunityPolyhedron(evidence.subject, frame)
-    if margin_tol is not None:
-        polyhedron = CommunityPolyhedron(evidence.subject, frame, _NO_CLIPPING)
-        _run(MarginSearch(polyhedron, evidence, margin_tol), polyhedron, budget)
-        return
-    # Clipping outliers changes the margin's size, and now and then its sign. Where that may be so, clip less.
-    for patience in _CLIPPED_STEPS:
-        search, clipped = MarginSearch(polyhedron, evidence), polyhedron.clipped_inside.any()
-        _run(search, polyhedron, budget, patience if clipped else _MAX_STEPS)
-        if evidence.settled or not (clipped or search.rejections >= _MAX_REJECTIONS):
-            break
-        polyhedron = CommunityPolyhedron(evidence.subject, frame, 16 * polyhedron.limit)
+def fits_dense_path(n: int) -> bool:
+    return n <= MAX_DENSE_VERTICES and fits_in_memory(8 * (COPIES + 1) * n * n)
 
 
-def _run(search: MarginSearch, polyhedron: CommunityPolyhedron, budget: Budget, max_steps: int = _MAX_STEPS) -> None:
-    evidence, tie_tried = search.evidence, False
-    for cost in margin_steps(search, polyhedron):
-        if search.finished or not affordable(budget, polyhedron.n, cost):
-            return
-        only_tie_is_open = evidence.facts.recovered is not None and search.tolerance is None
-        last = (
-            search.width <= _ZERO_WIDTH
-            or search.steps >= (_TIE_STEPS if only_tie_is_open else max_steps)
-            or search.rejections >= _MAX_REJECTIONS
-        )
-        if evidence.facts.recovered is None and (last or search.steps in _RIVAL_STEPS):
-            try_rivals(evidence, polyhedron.latest_direction)
-        if not (evidence.settled or tie_tried) and _suggests_tie(search, last):
-            from verify.search.recovery.singular import settle_tie
-
-            settle_tie(evidence, budget)
-            tie_tried = True
-        if search.finished or last:
-            return
-        budget.step(search.describe())
-
-
-def _suggests_tie(search: MarginSearch, last: bool) -> bool:
-    near = _TIE_WIDTH * search.size
-    if search.low > near or search.high < -near:
-        return False
-    small = search.evidence.subject.n <= _SMALL and search.steps >= _SMALL_TIE_STEPS
-    return last or small or search.width < _TIE_WIDTH
+def _try_for_certainty(evidence: Evidence, frame: Frame, budget: Budget) -> None:
+    """Replace the probabilistic steps, if the dense search soon settles the question without them."""
+    seconds = min(max(budget.remaining, 0), _SECONDS_FOR_CERTAINTY if budget.time_limit < np.inf else np.inf)
+    share = Budget(seconds, budget.max_steps - budget.steps, budget.progress)
+    if affordable(share, evidence.subject.n, CHECK_COST):
+        certain = Evidence(evidence.subject, [found for found in evidence.accepted if not found[1].failure_probability])
+        search_dense(certain, frame, share, None)
+        if certain.settled:
+            evidence.accepted, evidence.history = certain.accepted, certain.history

@@ -142,6 +142,11 @@ class CommunityPolyhedron(Polyhedron):
         # The slope must end up negative in spite of rounding, and I lowers it.
         noise = 16 * np.finfo(matrix.dtype).eps * k * float(np.abs(diagonal).sum())
         identity_value = float(self.diagonal.sum() - lam * n * (k - 1))
+        if self.clipped_inside.any():
+            # The refutation adds I only on the vectors that are level across each clipped weight.
+            spared = np.eye(k) - self._level_identity()
+            slack = np.diag(self.weights[:k] - lam * k) - self.data(matrix.dtype)[:k, :k]
+            identity_value -= inner(slack, spared)
         return Direction(matrix, value, identity_value, (slope + noise) / (n * (k - 1)))
 
     def _tie_clipped_members(self, rows: Array) -> None:
@@ -153,12 +158,16 @@ class CommunityPolyhedron(Polyhedron):
             for group in np.flatnonzero(np.bincount(groups) > 1):
                 rows[groups == group] = rows[groups == group].mean(axis=0)
 
+    def _level_identity(self) -> Array:
+        identity = np.eye(self.k)
+        self._tie_clipped_members(identity)
+        return identity
+
     def refutation(self, direction: Direction, shift: float) -> Step:
         k, matrix = self.k, direction.matrix
         if self.clipped_inside.any():
-            matrix, identity = matrix.astype(np.float64), np.eye(k)
-            self._tie_clipped_members(identity)
-            matrix[:k, :k] += shift * (identity - np.eye(k) * (1 - 2.0**-24))
+            matrix = matrix.astype(np.float64)
+            matrix[:k, :k] += shift * (self._level_identity() - np.eye(k) * (1 - 2.0**-24))
         add_to_diagonal(matrix, shift)
         between = matrix[:k, k:]
         np.copyto(between, between.min(axis=0), where=self.clipped_between)

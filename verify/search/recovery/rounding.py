@@ -4,12 +4,13 @@ from itertools import islice
 
 from verify.budget import Budget
 from verify.instance import Array
-from verify.limits import MAX_DENSE_VERTICES, fits_in_memory
+from verify.limits import fits_in_memory
 from verify.paper.units import working_copy
 from verify.proof.arithmetic.sums import set_value
 from verify.search.evidence import Evidence
 from verify.search.finders import Weights, clean_up, top
 from verify.search.pace import STEP_COST, affordable
+from verify.search.sparse import takes_sparse_path
 from verify.search.splitting import COPIES, Program, iterates
 
 _STEPS = 24
@@ -30,7 +31,7 @@ def heavier_set(evidence: Evidence, budget: Budget) -> tuple[Array, str] | None:
         rival = next(step for step, facts, _ in evidence.accepted if facts.best_set is False).arrays["rows"]
         polished = clean_up(Weights(instance), rival)
         return max(rival, polished, key=lambda rows: set_value(instance, rows)), "swaps"
-    if n > MAX_DENSE_VERTICES or not fits_in_memory(8 * COPIES * n * n):
+    if takes_sparse_path(instance) or not fits_in_memory(8 * COPIES * n * n):
         return None
     if not affordable(budget, n, _STEPS * STEP_COST):
         return None
