@@ -42,7 +42,7 @@ def test_a_probabilistic_verdict_is_never_called_proved():
     text = summary(answer(DATA, 6, failure_probability=1.234e-13))
     assert text.startswith("recovered (probabilistic)")
     assert "at most 1.24e-13" in text
-    assert "no tolerance" not in text
+    assert "proved" not in text
 
 
 def test_the_verdict_is_said_to_be_about_the_set_found():

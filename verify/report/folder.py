@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,9 +21,11 @@ class OutputFolder:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
+        nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if os.path.lexists(folder))
         if not nearest.is_dir():
             raise InputError(f"cannot write to {path}: {nearest} is not a folder")
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"cannot write to {path}: {nearest} is read-only")
         self._hashes = _read_manifest(self.path / MANIFEST)
 
     def __enter__(self) -> "OutputFolder":
@@ -37,8 +40,7 @@ class OutputFolder:
         return name in self._hashes and path.is_file() and not path.is_symlink() and self._hashes[name] == _hash(path)
 
     def is_free(self, name: str) -> bool:
-        path = self.path / name
-        return not (path.exists() or path.is_symlink()) or self.owns(name)
+        return not os.path.lexists(self.path / name) or self.owns(name)
 
     def require_free(self, *names: str) -> None:
         for name in names:
@@ -67,7 +69,7 @@ def _hash(path: Path) -> str:
 
 
 def _read_manifest(path: Path) -> dict[str, str]:
-    if not path.exists():
+    if not os.path.lexists(path):
         return {}
     try:
         manifest = json.loads(path.read_bytes())

@@ -36,8 +36,8 @@ _ABOUT_MARGIN = (
 )
 _ABOUT_CONDITIONS = (
     "Numbers refer to Hajek, Wu and Xu, Semidefinite Programs for Exact Recovery of a Hidden Community. A sufficient"
-    " condition that fails, or a necessary one that holds, decides nothing. Only an outcome marked proved rests on the"
-    " checker, and the figures on both sides are estimates."
+    " condition that fails, or a necessary one that holds, decides nothing. An outcome marked estimated has not passed"
+    " the checker, and neither have the figures on both sides."
 )
 
 
@@ -51,7 +51,7 @@ def describe(result: CertifyResult, *, brief: bool) -> Document:
     sections.append(_subject(result, brief))
     if not brief:
         sections += [_pictures(result), _movement(result)]
-    sections.append(_conditions(result.conditions, brief))
+    sections.append(_conditions(result, brief))
     if not brief:
         sections.append(_residuals(result))
     sections += [*_second_opinions(result), common.data_section(result.instance, brief=brief)]
@@ -112,11 +112,16 @@ def _subject(result: CertifyResult, brief: bool) -> Section:
     return common.community_section(result.community or [], *more)
 
 
-def _conditions(conditions: list[Condition], brief: bool) -> Section:
+def _conditions(result: CertifyResult, brief: bool) -> Section:
+    conditions = result.conditions
+
     def outcome(condition: Condition) -> str:
         if condition.holds is None:
             return f"not known: {condition.note}" if brief and condition.note else "not known"
-        return f"{'holds' if condition.holds else 'fails'} ({'proved' if condition.proved else 'estimated'})"
+        if not condition.holds:
+            return f"fails ({'proved' if condition.proved else 'estimated'})"
+        # A necessary condition follows from the verdict, and is no surer than it.
+        return f"holds ({result.assurance if condition.proved else 'estimated'})"
 
     title = "The paper's conditions"
     if not conditions:
@@ -146,7 +151,7 @@ def _pictures(result: CertifyResult) -> Section:
         pictures.append(
             evidence.spectrum_picture(anatomy.spectrum, 1 if result.blocks is None else result.n // result.k)
         )
-    if any(bound is not None for bracket in result.history for bound in bracket):
+    if len({bound for bracket in result.history for bound in bracket} - {None}) > 1:
         pictures.append(evidence.history_picture(result.history))
     if anatomy.movement is not None and anatomy.movement.any():
         pictures.append(evidence.movement_picture(instance, anatomy.movement))

@@ -103,7 +103,7 @@ def movement_picture(instance: Instance, movement: Array) -> Picture:
         axes.barh(range(len(rows)), shares, color=["C0" if share > 0 else "C1" for share in shares], height=0.7)
         axes.axvline(0, color="C5", linewidth=0.8)
         axes.set_yticks(range(len(rows)), names)
-        axes.locator_params(axis="x", nbins=5)
+        axes.locator_params(axis="x", nbins=4)
         axes.set(xlabel=name, ylabel="vertex", ylim=(max(len(rows), 4) - 0.4, -0.6))
 
     if movement.max() > 0:
