@@ -10,19 +10,23 @@ from itertools import islice
 import numpy as np
 
 from verify.budget import Budget
+from verify.instance import Array
 from verify.limits import fits_in_memory
 from verify.proof.tie import MAX_ROUNDS
 from verify.search.evidence import Evidence
 from verify.search.recovery.clique import clique_polyhedron
 from verify.search.recovery.polyhedron import CommunityPolyhedron
 from verify.search.recovery.singular.face import Face, Round
-from verify.search.recovery.singular.interior import MAX_DIMENSION, interior_rounds, interior_witness
+from verify.search.recovery.singular.interior import interior_rounds, interior_witness
 from verify.search.recovery.singular.splitting import splitting_rounds
+from verify.search.spectrum import add_to_diagonal
 from verify.search.units import choose_frame
 
 METHOD = "facial-reduction"
 
 _BYTES_PER_ENTRY = 400
+# An interior-point method takes milliseconds on a face of the first dimension, and seconds on one of the second.
+_QUICK_DIMENSION, _MAX_DIMENSION = 32, 64
 _GUESSES = 4
 _NEGLIGIBLE = (1e-7, 1e-3)
 _NO_CLIPPING = 2.0**60
@@ -39,14 +43,14 @@ def settle_tie(evidence: Evidence, budget: Budget) -> None:
         if narrower is None or (face.rounds and narrower.dimension == face.dimension):
             break
         face = narrower
-    if face.rounds and not evidence.settled and face.dimension <= MAX_DIMENSION and budget.allows():
-        if (witness := interior_witness(face)) is not None:
+    if face.rounds and not evidence.settled and face.dimension <= _MAX_DIMENSION:
+        if (witness := interior_witness(face, budget)) is not None:
             evidence.offer(witness, METHOD)
 
 
 def _next_face(face: Face, evidence: Evidence, budget: Budget) -> Face | None:
     """The face after one more round that the checker accepts."""
-    for guess in islice(_guesses(face, evidence, budget), _GUESSES):
+    for guess in _guesses(face, evidence, budget):
         for negligible in _NEGLIGIBLE:
             narrower = face.narrowed(guess, negligible)
             if narrower is not None and evidence.offer(narrower.step(), METHOD):
@@ -58,8 +62,26 @@ def _guesses(face: Face, evidence: Evidence, budget: Budget) -> Iterator[Round]:
     subject = face.subject
     rivals = [step.arrays["rows"] for step in evidence.steps if step.kind == "community.rival"]
     kernel = face.coordinates([subject.members, *rivals])
-    if face.dimension <= MAX_DIMENSION:
+    if face.dimension > _QUICK_DIMENSION:
+        yield from islice(_large_guesses(face, kernel, evidence, budget), _GUESSES)
+    if face.dimension <= _MAX_DIMENSION:
         yield from interior_rounds(face, kernel, budget)
+
+
+def _large_guesses(face: Face, kernel: Array, evidence: Evidence, budget: Budget) -> Iterator[Round]:
+    subject = face.subject
+    clique = clique_polyhedron(subject) if evidence.facts.sdp_optimal else None
+    if not face.rounds and clique is not None:
+        yield _clique_round(face)
     elif not face.rounds:
-        polyhedron = CommunityPolyhedron(subject, face.frame, _NO_CLIPPING)
-        yield from splitting_rounds(face, polyhedron, kernel, budget)
+        yield from splitting_rounds(face, CommunityPolyhedron(subject, face.frame, _NO_CLIPPING), kernel, budget)
+    elif clique is not None and face.dimension == subject.n:
+        yield from splitting_rounds(face, clique, kernel, budget)
+
+
+def _clique_round(face: Face) -> Round:
+    """S = 0, which closes the gap of every pair that is lighter than the members' pairs."""
+    n, members = face.subject.n, face.subject.members
+    data = face.frame.block(np.arange(n), np.arange(n))
+    lam = data[members[0], members[1]]
+    return Round(lam, -lam, add_to_diagonal(lam - data, -lam), np.eye(n, dtype=int).astype(object))

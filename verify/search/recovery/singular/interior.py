@@ -12,8 +12,6 @@ from verify.proof.format import Step, mirror
 from verify.search.recovery.singular.face import GRID_BITS, Face, Round, correct, free_coordinates
 from verify.search.recovery.singular.rational import enlargements, long_integers
 
-MAX_DIMENSION = 32
-
 _ZERO_MARGIN = 1e-6
 _ZERO_GAP = 1e-5
 
@@ -39,6 +37,7 @@ def interior_rounds(face: Face, kernel: Array, budget: Budget) -> Iterator[Round
             (vanishing @ linear, vanishing @ constant),
             (signed, np.zeros(signed.shape[0])),
             (linear[block], constant[block]),
+            budget,
         )
         if margin > _ZERO_MARGIN:
             multipliers = np.zeros((n, n))
@@ -49,7 +48,7 @@ def interior_rounds(face: Face, kernel: Array, budget: Budget) -> Iterator[Round
             kernels += reversed(list(enlargements(kernel, values, np.eye(size)[:, rest] @ vectors)))
 
 
-def interior_witness(face: Face) -> Step | None:
+def interior_witness(face: Face, budget: Budget) -> Step | None:
     """An optimum N'YN with Y positive definite, which a face has once no round can narrow it."""
     k, size, support = face.subject.k, face.dimension, np.unique(face.basis.indices)
     basis, (rows, columns) = face.basis[:, support], np.triu_indices(size)
@@ -67,7 +66,7 @@ def interior_witness(face: Face) -> Step | None:
     at_zero = closed & ~(at_one[first] & at_one[second])
     tight = np.r_[at_zero, at_one & face.closed[support, support], True, True]
     unknowns, margin, _ = _maximise_margin(
-        (gaps[tight], offsets[tight]), (gaps[~tight], offsets[~tight]), (core, np.zeros(size**2))
+        (gaps[tight], offsets[tight]), (gaps[~tight], offsets[~tight]), (core, np.zeros(size**2)), budget
     )
     if not margin > _ZERO_MARGIN:
         return None
@@ -82,7 +81,7 @@ def interior_witness(face: Face) -> Step | None:
 Affine = tuple[sparse.csr_array, Array]
 
 
-def _maximise_margin(zero: Affine, nonnegative: Affine, matrix: Affine) -> tuple[Array, float, Array]:
+def _maximise_margin(zero: Affine, nonnegative: Affine, matrix: Affine, budget: Budget) -> tuple[Array, float, Array]:
     """Maximise t <= 1 with ``matrix`` - t I semidefinite. Gives the unknowns, t, and the dual matrix."""
     size, count = round(len(matrix[1]) ** 0.5), zero[0].shape[1]
     # Clarabel takes the upper triangle by columns, with the entries off the diagonal times the root of 2.
@@ -100,11 +99,12 @@ def _maximise_margin(zero: Affine, nonnegative: Affine, matrix: Affine) -> tuple
     settings = clarabel.DefaultSettings()
     settings.verbose = settings.chordal_decomposition_enable = False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-10
+    settings.time_limit = max(budget.remaining, 0.0)
     objective = np.r_[np.zeros(count), -1.0]
     quadratic = sparse.csc_array((count + 1, count + 1))
     cones += [clarabel.PSDTriangleConeT(size)] if size else []
     solution = clarabel.DefaultSolver(quadratic, objective, constraints, offsets, cones, settings).solve()
     dual = np.zeros((size, size))
     dual[rows, columns] = solution.z[len(offsets) - len(rows) :] / scale
-    solved = solution.r_prim < _ZERO_MARGIN and "Infeasible" not in str(solution.status)
+    solved = max(solution.r_prim, abs(solution.obj_val - solution.obj_val_dual)) < _ZERO_MARGIN
     return np.array(solution.x[:-1]), solution.x[-1] if solved else -np.inf, mirror(dual)
