@@ -52,3 +52,10 @@ def test_an_empty_proof_is_rejected(cli, case, tmp_path):
 def test_a_fault_of_the_program_is_status_70(cli, case, monkeypatch):
     monkeypatch.setattr("verify.api.certify_community.search_recovery", lambda *_: 1 / 0)
     assert cli("certify", case).status == 70
+
+
+def test_a_community_file_in_a_folder_of_data_is_not_data(cli, tmp_path):
+    np.save(tmp_path / "data.npy", gaussian(30, 5, 4, 0))
+    (tmp_path / "members.txt").write_text("0 1 2 3 4")
+    run = cli("certify", tmp_path, "--community", tmp_path / "members.txt", "--json")
+    assert (run.status, len(run.json["results"])) == (0, 1)

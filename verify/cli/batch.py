@@ -27,12 +27,15 @@ _COPIED = ("verdict", "sdp_optimal", "assurance", "n", "k", "value", "method", "
 Certify = Callable[[Path], CertifyResult]
 
 
-def run_batch(paths: Sequence[Path], certify_one: Certify, *, out: Path | None, as_json: bool) -> NoReturn:
+def run_batch(
+    paths: Sequence[Path], certify_one: Certify, *, out: Path | None, as_json: bool, listing: Path | None = None
+) -> NoReturn:
     """Certify each file in turn, whatever came of the others, and exit with the gravest status.
 
-    Ctrl-C keeps what is done, and leaves the remaining files undecided.
+    Ctrl-C keeps what is done, and leaves the remaining files undecided. ``listing`` is the community or partition
+    file, which is not data even if it lies in one of the folders.
     """
-    files, skipped = _expand(paths)
+    files, skipped = _expand(paths, listing)
     result = BatchResult([], [str(path) for path in skipped])
     with nullcontext() if out is None else OutputFolder(out) as folder, _noting_interrupts() as interrupts:
         if folder is not None:
@@ -49,14 +52,15 @@ def run_batch(paths: Sequence[Path], certify_one: Certify, *, out: Path | None, 
     finish(result, as_json=as_json)
 
 
-def _expand(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+def _expand(paths: Sequence[Path], listing: Path | None) -> tuple[list[Path], list[Path]]:
     """The files to certify, each once, and those of a folder that are not data. Subfolders are not entered."""
     files: dict[str, Path] = {}
     skipped = []
     for path in paths:
         is_folder = path.is_dir()
         for member in sorted(path.glob("[!.]*")) if is_folder else [path]:
-            if not is_folder or (member.is_file() and not member.name.lower().endswith(_NOT_DATA)):
+            is_listing = listing is not None and member.resolve() == listing.resolve()
+            if not is_folder or (member.is_file() and not is_listing and not member.name.lower().endswith(_NOT_DATA)):
                 files.setdefault(os.path.realpath(member), member)
             else:
                 skipped.append(member)

@@ -70,6 +70,6 @@ def run(
 
         if any(path is not None for path in (proof, report, bundle, export)):
             raise InputError("for several files, --out DIR takes the place of --proof, --report, --bundle and --export")
-        run_batch(data, certify_one, out=out, as_json=as_json)
+        run_batch(data, certify_one, out=out, as_json=as_json, listing=community or partition)
     require_outputs([*data, community, partition], proof=proof, report=report, bundle=bundle, export=export)
     finish(certify_one(data[0]), as_json=as_json, report=report, proof=proof, bundle=bundle, export=export)

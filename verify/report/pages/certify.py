@@ -22,6 +22,7 @@ _METHODS = {
     "clipped-certificate": "a dual certificate that clips the light entries",
     "theorem2": "Theorem 2's perturbation, which improves on it",
     "margin-search": "the margin search",
+    "facial-reduction": "an exact analysis of a margin of zero (facial reduction)",
     "lemma3": "Lemma 3's matrix, which improves on it",
     "lemma4": "Lemma 4's matrix, which improves on it",
     "sparse-certificate": "a sparse dual certificate, tested with random vectors",
