@@ -6,7 +6,7 @@ from scipy.sparse import block_diag, csr_array
 
 import verify
 from benchmarks.sparse import planted, sparse_only, varied
-from tests.planted import instance
+from tests.planted import bernoulli, instance, mirrored
 from tests.sparse_graphs import clique, disjoint, searched, sparse, star, subject
 from verify.budget import Budget
 from verify.proof.checker import subject_of
@@ -95,6 +95,20 @@ def test_a_community_of_most_vertices(k):
 def test_a_community_with_no_edges_around_it():
     assert searched(about(planted(2000, 200, 20, 0, 0))).facts.recovered
     assert not sparse_only(sparse(disjoint(np.zeros((40, 40)))), np.arange(5)).facts.recovered
+
+
+def test_edges_that_weigh_just_lambda_gain_nothing():
+    matrix = np.array([[0, 3, 1, 3], [3, 0, 0, 3], [1, 0, 0, 3], [3, 3, 3, 0]])
+    assert not searched(subject(matrix, 2)).facts.recovered
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_weights_that_overflow_give_no_error_and_no_wrong_verdict(seed):
+    sizes = np.random.default_rng(seed).choice([1, 1, 1, 1, 1e300, -1e300, 1e-300, 1e-320], (24, 24))
+    matrix = bernoulli(24, 12, 1, 0.1, seed) * mirrored(np.abs(sizes) if seed % 2 else sizes)
+    recovered = searched(subject(matrix, 12)).facts.recovered
+    if recovered is not None:
+        assert verify.certify(matrix, range(12), max_steps=10).verdict != ("recovered", "not-recovered")[recovered]
 
 
 @pytest.mark.parametrize("budget", [{"time_limit": 0}, {"max_steps": 0}])

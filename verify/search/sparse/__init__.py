@@ -4,10 +4,12 @@ import numpy as np
 
 from verify.budget import Budget
 from verify.instance import Instance
+from verify.limits import require_memory
 from verify.proof.arithmetic.frame import Frame
 from verify.search.evidence import Evidence
 
 _LARGEST_DENSE = 1500
+_BYTES_PER_EDGE = 70
 
 
 def takes_sparse_path(instance: Instance) -> bool:
@@ -30,11 +32,13 @@ def search_sparse(evidence: Evidence, frame: Frame, budget: Budget) -> None:
     )
     if evidence.settled or not 1 < evidence.subject.k < evidence.subject.n or not budget.allows():
         return
+    require_memory(_BYTES_PER_EDGE * evidence.subject.instance.edges, "the search in this graph")
     # An attempt that overflows gives a candidate that the checker rejects.
     with np.errstate(all="ignore"):
         graph = Graph(evidence, frame.exponent, budget)
         for message, attempt in attempts:
             if evidence.settled or not budget.allows():
                 return
-            budget.step(message)
+            budget.report(message)
             attempt(graph)
+            budget.steps += 1

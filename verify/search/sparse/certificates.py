@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csc_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from verify.errors import Rejected
+from verify.errors import InputError, Rejected
 from verify.instance import Array
 from verify.proof.format import Step
 from verify.proof.sparse.dual import lifted_slack
@@ -64,7 +64,7 @@ def try_dual(graph: Graph, arrays: dict[str, Any], build_cost: float = BUILD_COS
         return False
     try:
         operator = lifted_slack(graph.evidence.subject, Step("sparse.dual", **arrays))
-    except Rejected:
+    except (Rejected, InputError):  # stars may need more memory than is free
         return False
     cost = max(1.0, (operator.matrix.nnz + 2 * operator.left.nnz) / (graph.data.nnz + graph.n))
     least, greatest = graph.spectrum(operator.times, graph.n, cost)

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from contextlib import suppress
 
 import numpy as np
 from scipy.sparse import diags_array
@@ -120,12 +121,13 @@ def _try_split(graph: Graph) -> None:
         return
     laplacian = diags_array(weights) - graph.data[graph.members][:, graph.members]
     start = np.random.default_rng(0).standard_normal((k, 1))
-    with warnings.catch_warnings(action="ignore"):  # an eigenvector that has not converged is as good a candidate
+    # An eigenvector that has not converged is as good a candidate. Weights that overflow give none.
+    with warnings.catch_warnings(action="ignore"), suppress(ValueError):
         values, vectors = lobpcg(
             laplacian, start, M=diags_array(1 / weights), Y=np.ones((k, 1)), largest=False, maxiter=_SPLIT_STEPS
         )
-    if (ceiling := float(values[0]) - graph.least_lam * k) < 0:
-        _offer_vector(graph, graph.members, vectors[:, 0], ceiling)
+        if (ceiling := float(values[0]) - graph.least_lam * k) < 0:
+            _offer_vector(graph, graph.members, vectors[:, 0], ceiling)
 
 
 def _offer_vector(graph: Graph, support: Array, vector: Array, ceiling: float) -> bool:
@@ -141,15 +143,15 @@ def try_spread(graph: Graph) -> None:
     if not outside.nnz or not graph.affords(3 * CHECK_COST + 2 * _LANCZOS_STEPS):
         return
     support = np.flatnonzero(np.diff(outside.indptr))
-    mass, squares = float(outside.data.sum()), float(np.square(outside.data).sum())
+    mass, squares = outside.data.sum(), np.square(outside.data).sum()
     degree, gain = mass / len(support), squares / mass - lam
     needed = max(graph.diagonal(lam) / gain, 0.0)
     # P has an eigenvalue of at most -sqrt(squares / s) or so, unless it is close to a union of cliques.
-    if not gain > 0 or needed > min((k - 1) * (1 + 1e-9), 2 * degree / math.sqrt(squares / len(support))):
+    if not 0 < gain < np.inf or not needed <= min((k - 1) * (1 + 1e-9), 2 * degree / np.sqrt(squares / len(support))):
         return
     start = np.random.default_rng(0).standard_normal(graph.n)
     values, errors = lanczos(outside.dot, start, _LANCZOS_STEPS)
-    radius = float(errors[0] - values[0])
+    radius = errors[0] - values[0]
     excess = min((needed + degree / radius) / 2, k - 1)
     least = degree / excess - radius
     if least > 0 and (iterations := graph.iterations(least, degree / excess + values[-1])):
