@@ -47,7 +47,7 @@ def certify_partition(
                 heavier = search_partition(evidence, budget, margin_tol, seeking=seeking)
                 if heavier is None or not seeking or not budget.allows():
                     break
-                evidence, found_by = _evidence(instance, heavier), "rounding the relaxation"
+                evidence, found_by = _evidence(instance, heavier), "rounding and local search"
     except KeyboardInterrupt:
         unsettled = "interrupted"
     if unsettled is None:

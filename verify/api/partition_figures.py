@@ -44,7 +44,7 @@ def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnost
     high = min((end + 0.0 for end in ceilings if end is not None), default=None)
     if low is not None and high is not None:
         low = min(low, high)
-    weakest = Vertex(instance.labels_of(weights.argmin(keepdims=True))[0], float(weights.min()))
+    weakest = Vertex(instance.labels_of(np.array([weights.argmin()]))[0], float(weights.min()))
     return Diagnostics((low, high), conditions, weights, weakest)
 
 
@@ -57,7 +57,8 @@ def _theorem7(subject: Subject) -> list[Condition]:
         return []
     matrix /= top
     (p, q), note = block_means(matrix, k), "p and q are the data's own means, over its greatest weight"
-    if instance.model is not None and np.array_equal(instance.partition, blocks_of(subject.groups)):
+    planted = instance.partition is not None and np.array_equal(instance.partition, blocks_of(subject.groups))
+    if planted and instance.model is not None:
         p, q, note = instance.model.alpha / top, instance.model.beta / top, "p and q are the model's"
     if not p > q:
         return []

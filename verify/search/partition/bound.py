@@ -36,7 +36,7 @@ def bound_best(evidence: Evidence, problem: Problem, budget: Budget, *, thorough
             break
     factor = _factor(last)
     gains = gram(factor)
-    gains += problem.data
+    gains += problem.clipped()
     _offer(evidence, problem, _levels(gains, last.point.astype(np.float32), problem.k), factor)
     return last.point
 
@@ -60,4 +60,8 @@ def _levels(gains: Array, point: Array, k: int) -> Array:
     mu, totals, times_point = np.zeros_like(gains[0]), np.einsum("ij,ij->i", gains, point), times(point)
     for _ in range(_LEVEL_ROUNDS):
         mu = (mu + (totals - times_point(mu)) / (k - 1)) / 2
+    # With K = 2 that fixes only the sum for each pair. Share it out so that no other pair exceeds its own.
+    np.fill_diagonal(gains, -np.inf)
+    for _ in range(_LEVEL_ROUNDS if k == 2 else 0):
+        mu = (mu + np.partition(gains - mu, -2, axis=1)[:, -2:].mean(axis=1)) / 2
     return mu

@@ -12,7 +12,7 @@ from verify.search.evidence import Evidence
 from verify.search.pace import CHECK_COST, affordable
 from verify.search.partition.bound import bound_best
 from verify.search.partition.cliques import clique_tie_work
-from verify.search.partition.exchanges import offer_heaviest, try_matching, try_swaps
+from verify.search.partition.exchanges import try_matching, try_rivals, try_swaps
 from verify.search.partition.finder import find_partition
 from verify.search.partition.problem import Problem
 from verify.search.partition.spreading import try_theorem7
@@ -28,6 +28,8 @@ _CLIQUE_STEP = 6
 # Once the verdict is proved, this many steps may go to telling a tie from a loss, on small data and on large.
 _MOST_TIE_STEPS, _LEAST_TIE_STEPS = 200, 8
 _ROUNDING_VERTICES = 1000
+# A search that takes this many steps may face a tie, so it looks for a rival with up to so many kicks.
+_RIVAL_STEP, _KICKS = 32, 100
 
 
 def search_partition(
@@ -53,11 +55,16 @@ def search_partition(
             point = bound_best(evidence, problem, budget, thorough=seeking, fine=margin_tol is not None)
         best, undecided = evidence.facts.best_set, evidence.facts.recovered is None
         if point is not None and (undecided or (not best if seeking else best is None and n <= _ROUNDING_VERTICES)):
-            heavier = offer_heaviest(evidence, problem, find_partition(problem.data, n // problem.k, budget, point))
+            rounded = find_partition(problem.data, n // problem.k, budget, point)
+            heavier = try_rivals(evidence, problem, rounded, budget, _kicks(n) if seeking else 0)
         if margin_tol is not None and not (seeking and heavier is not None):
             # Clipping and scaling keep the margin's sign, but not its size.
             _search_margin(Problem(subject, problem.frame, clip=False), evidence, budget, margin_tol)
     return heavier
+
+
+def _kicks(n: int) -> int:
+    return int(_KICKS * min(1, 100 / n) ** 1.5)
 
 
 def _decide(evidence: Evidence, problem: Problem, budget: Budget) -> None:
@@ -85,5 +92,7 @@ def _search_margin(problem: Problem, evidence: Evidence, budget: Budget, margin_
         if not affordable(budget, problem.n, 2 * cost if cliques else cost):
             return
         budget.step(search.describe())
+        if search.steps == _RIVAL_STEP and evidence.facts.recovered is None:
+            try_rivals(evidence, problem, np.arange(problem.n) // problem.k, budget, _kicks(problem.n))
         if search.steps >= _CLIQUE_STEP:
             next(ties, None)

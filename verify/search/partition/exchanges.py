@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from verify.budget import Budget
 from verify.instance import Array, row_blocks
 from verify.proof.format import Step
 from verify.search.evidence import Evidence
@@ -62,13 +63,28 @@ def offer_rival(evidence: Evidence, ordered: Array, method: str) -> bool:
     return evidence.offer(Step("partition.rival", blocks=blocks), method)
 
 
-def offer_heaviest(evidence: Evidence, problem: Problem, rounded: Array) -> Array | None:
-    """Offer ``rounded``, or where swaps lead from the partition. If it is heavier, give the block of each row."""
-    blocks = np.arange(problem.n) // problem.k
-    rival = max(rounded, climb(problem.data, blocks), key=lambda rival: value_of(problem.data, rival))
-    gain = value_of(problem.data, rival) - value_of(problem.data, blocks)
-    accepted = gain > -_ROUNDING and offer_rival(evidence, rival, "rounding")
-    return rival[np.argsort(problem.order)] if accepted and gain > _ROUNDING else None
+def try_rivals(evidence: Evidence, problem: Problem, start: Array, budget: Budget, kicks: int) -> Array | None:
+    """Offer the best other partition near ``start`` or this one. If it is heavier, give the block of each row.
+
+    A kick shuffles a few vertices and climbs again, and is kept if it loses nothing.
+    """
+    data, n, random = problem.data, problem.n, np.random.default_rng(0)
+    given = np.arange(n) // problem.k
+    rival, best = given, value_of(data, given)
+    heaviest = best + _ROUNDING
+    for turn in range(kicks + 2):
+        trial = (given if turn == 0 else start if turn == 1 else rival).copy()
+        if turn > 1:
+            shaken = random.permutation(n)[: random.integers(3, 5 + n // 2)]
+            trial[shaken] = trial[np.roll(shaken, 1)]
+        trial = climb(data, trial)
+        value = value_of(data, trial)
+        if value > best - _ROUNDING and np.ptp(trial.reshape(-1, problem.k), axis=1).any():
+            rival, best = trial, value
+        if not budget.allows():
+            break
+    accepted = rival is not given and offer_rival(evidence, rival, "local-search")
+    return rival[np.argsort(problem.order)] if accepted and best > heaviest else None
 
 
 def try_swaps(evidence: Evidence, problem: Problem) -> None:

@@ -16,10 +16,11 @@ import numpy as np
 from verify.instance import Array
 from verify.paper.tiles import add_potentials, block_sums, inside, own, tile_totals, weighted_sums
 
-_MAX_SWEEPS = 24
-_DAMPING = 0.9
-# Where S is at its ceiling on a whole block, u has no effect on it. This much slope keeps the step finite.
-_LEAST_SLOPE = 0.2
+_MAX_SWEEPS = 32
+_DAMPING = 0.85
+# Where S is at its ceiling on a whole block, u has no effect on it. Some extra slope keeps the step finite, and more
+# of it keeps u and mu from circling each other.
+_LEAST_SLOPE, _MOST_SLOPE = 0.2, 8.0
 
 
 class Projection:
@@ -28,6 +29,7 @@ class Projection:
     def __init__(self, k: int, mu: Array, sizes: Array) -> None:
         self.k, self.mu, self.sizes = k, mu.copy(), sizes
         self.potentials = np.zeros((len(mu) // k, len(mu)))
+        self._extra_slope = _LEAST_SLOPE
         self._powers = np.stack([sizes, np.ones_like(sizes), 1 / sizes]).reshape(3, -1, k).swapaxes(0, 1)
 
     def solve(self, target: Array, data: Array, tolerance: float) -> tuple[Array, Array]:
@@ -35,7 +37,7 @@ class Projection:
         k, sizes, powers = self.k, self.sizes, self._powers.astype(target.dtype)
         base, sums = target + data, block_sums(target, k) / sizes
         excess, change = np.empty_like(base), np.empty_like(base)
-        damping, last = _DAMPING, math.inf
+        last = math.inf
         for sweep in range(1, _MAX_SWEEPS + 1):
             self._evaluate(base, excess, change)
             weighted, plain = weighted_sums(change, powers[:, :2]).swapaxes(0, 1)
@@ -45,9 +47,10 @@ class Projection:
             error = max(np.abs(residual).max(), np.abs(imbalance * sizes).max() / k)
             if error <= tolerance or sweep == _MAX_SWEEPS:
                 break
-            damping, last = damping * (0.7 if error > 1.5 * last else 1), error
+            extra, last = self._extra_slope * (2 if error > last else 0.9), error
+            self._extra_slope = min(max(extra, _LEAST_SLOPE), _MOST_SLOPE)
             tight = weighted_sums(np.not_equal(change, 0, out=excess, casting="unsafe"), powers)
-            self._newton_step(residual, imbalance, weighted, tight.astype(np.float64), damping)
+            self._newton_step(residual, imbalance, weighted, tight.astype(np.float64))
         return excess, change
 
     @property
@@ -64,27 +67,27 @@ class Projection:
         np.maximum(excess, 0, out=change)
         inside(change, self.k)[...] = inside(excess, self.k)
 
-    def _newton_step(self, residual: Array, imbalance: Array, weighted: Array, tight: Array, damping: float) -> None:
+    def _newton_step(self, residual: Array, imbalance: Array, weighted: Array, tight: Array) -> None:
         """``tight`` holds the sums of d_j, 1 and 1 / d_j over the j of each block where Delta_ij is not zero."""
         k, sizes, (heavy, counts, light) = self.k, self.sizes.reshape(-1, self.k), tight.swapaxes(0, 1)
-        slope = self._block_sizes - heavy + _LEAST_SLOPE
+        slope = self._block_sizes - heavy + self._extra_slope
         own(slope)[...] = 2 * sizes
         ratio = counts / slope
         # A step of mu_i, over d_i, once the vertex's potentials are eliminated.
-        rise = (_shared(imbalance, k) - (ratio * residual).sum(axis=0)) / (light + counts * ratio).sum(axis=0).clip(
-            1e-3
-        )
+        even, curvature = np.ones_like(sizes), (light + counts * ratio).sum(axis=0).clip(1e-3)
+        rise = (_shared(imbalance, even) - (ratio * residual).sum(axis=0)) / curvature
         # No u need fall further than it would have to if that left no pair at its ceiling.
         reach = np.maximum(residual + weighted, 0) / self._block_sizes
-        step = -damping * _shared(np.minimum((residual + counts * rise) / slope, reach), k)
-        moved = damping * _shared(rise.reshape(-1, k) * sizes, k)
+        step = -_DAMPING * _shared(np.minimum((residual + counts * rise) / slope, reach), sizes)
+        moved = _DAMPING * _shared(rise.reshape(-1, k) * sizes, even)
         # Inside the blocks the equations are linear, and u follows from mu.
         own(step)[...] = -(own(residual) + ((k - 2) * moved + moved.sum(axis=1, keepdims=True)) / sizes) / (2 * sizes)
         self.mu += moved.ravel()
         self.potentials += step
 
 
-def _shared(step: Array, k: int) -> Array:
-    """Halve the part that is common to a block, since the other ends of its pairs see to that too."""
-    blocks = step.reshape(-1, k)
-    return np.asarray((blocks - blocks.mean(axis=1, keepdims=True) / 2).reshape(step.shape))
+def _shared(step: Array, weights: Array) -> Array:
+    """Halve a step's mean over each block, with r x K ``weights``: the other ends of its pairs see to that too."""
+    blocks = step.reshape(-1, *weights.shape)
+    common = (blocks * weights).sum(axis=2, keepdims=True) / weights.sum(axis=1, keepdims=True)
+    return np.asarray((blocks - common / 2).reshape(step.shape))

@@ -10,6 +10,7 @@ from verify.limits import require_dense
 from verify.paper.units import working_copy
 from verify.results.relaxation import Relaxation
 from verify.search import relaxation
+from verify.search.spectrum import inner
 from verify.search.splitting import COPIES, Iterate, Program, iterates
 
 _MAX_SWEEPS = 40
@@ -22,12 +23,12 @@ def solve_partition_relaxation(
     """An optimum of (33) for ``count`` blocks, or the last iterate when the budget runs out."""
     n = len(matrix)
     require_dense(n, copies=COPIES)
-    if count in (1, n):
-        value = float(matrix.sum()) / 2 if count == 1 else 0.0
-        residuals = dict.fromkeys(("primal", "least_eigenvalue", "gap"), 0.0)
-        return Relaxation(np.ones((n, n)) if count == 1 else np.eye(n), value, value, residuals, True, 0)
-    data, units = working_copy(matrix)
-    return relaxation.converge(partition_iterates(data, n // count, budget, "solving the relaxation"), units, tolerance)
+    (data, units), k = working_copy(matrix), n // count
+    if k in (1, n) or not data.any():
+        point = np.kron(np.eye(count), np.ones((k, k)))
+        value = units.restore(inner(data, point) / 2, n * (k - 1) / 2)
+        return Relaxation(point, value, value, dict.fromkeys(("primal", "least_eigenvalue", "gap"), 0.0), True, 0)
+    return relaxation.converge(partition_iterates(data, k, budget, "solving the relaxation"), units, tolerance)
 
 
 def partition_iterates(data: Array, k: int, budget: Budget, name: str) -> Iterator[Iterate]:

@@ -15,7 +15,8 @@ from verify.search.spectrum import inner
 from verify.search.units import in_data_units
 
 # The sizes d_i are this power of the closed form's diagonal, once that is raised by this share of its mean.
-_POWER, _FLOOR = 1.5, 0.2
+# Their logarithms spread no more than this, beyond which the projection's sweeps diverge.
+_POWER, _FLOOR, _SPREAD = 1.4, 0.2, 0.6
 # The trace of X, as a multiple of sqrt(n) ||S||.
 _FIRST_TRACE = 0.2
 
@@ -33,8 +34,10 @@ class PartitionSearch(MarginSearch):
         """The margin is the scaled one times some number between the least and the greatest size."""
         sizes, history = self.polyhedron.sizes, self.evidence.history
         low, high = (end * np.array([sizes.min(), sizes.max()]) for end in sorted((self.low, self.high)))
-        ends = [in_data_units(self.polyhedron.frame, end) for end in (low.min(), high.max())]
-        lows, highs = ([x for x in pair if x is not None] for pair in zip(ends, *history[-1:], strict=False))
+        ends = in_data_units(self.polyhedron.frame, low.min()), in_data_units(self.polyhedron.frame, high.max())
+        # An earlier bracket still holds, unless it was for the clipped data and this search is not.
+        brackets = [ends, *history[-1:]] if self.tolerance is None else [ends]
+        lows, highs = ([end for end in side if end is not None] for side in zip(*brackets, strict=True))
         history.append((max(lows, default=None), min(highs, default=None)))
 
     def work(self) -> Iterator[float]:
@@ -43,14 +46,14 @@ class PartitionSearch(MarginSearch):
         self.try_slack(self._closed_form, "closed-form")
         self.record()
         yield 2 * CHECK_COST
-        diagonal, n = self._closed_form.diagonal().astype(np.float64), len(self._closed_form)
+        diagonal, n = self._closed_form.diagonal().astype(np.float64).clip(0), len(self._closed_form)
         if self.tolerance is None:
-            sizes = np.maximum(diagonal, 0)
-            sizes += _FLOOR * max(sizes.mean(), 1)
-            self.polyhedron = PartitionPolyhedron(self.polyhedron.problem, self.polyhedron.mu, sizes**_POWER)
+            sizes = diagonal + _FLOOR * max(diagonal.mean(), 1)
+            sizes **= min(_POWER, _SPREAD / (np.log(sizes).std() + 1e-9))
+            self.polyhedron = PartitionPolyhedron(self.polyhedron.problem, self.polyhedron.mu, sizes)
             self.low = -math.inf
         # The nearest S to a multiple of I has the light entries of L raised to one level, which lowers its norm.
-        level = np.full(n, np.mean(np.abs(diagonal) / self.polyhedron.sizes), dtype=np.float32)
+        level = np.full(n, np.mean(diagonal / self.polyhedron.sizes), dtype=np.float32)
         slack = self.polyhedron.project(self.polyhedron.deflate(np.diag(level), 0))
         self.try_slack(slack, "clipped-certificate")
         self.record()
