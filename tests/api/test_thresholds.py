@@ -174,3 +174,10 @@ def test_bad_parameters_are_refused(cli, arguments, words):
 def test_a_critical_signal_far_below_1_is_found():
     critical = verify.thresholds("blocks", n=1000, k=100, q=1e-90)["(34)"].critical
     assert 100 * (critical - 1e-90) ** 2 == pytest.approx(10 * 1e-180 / (4 * critical), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize(("n", "k", "q"), [(4, 2, 1 - 1e-16), (10**18, 10**18 - 1, 0.5), (10**18, 2, 1e-100)])
+def test_the_ends_of_the_ranges_give_strict_json(cli, n, k, q):
+    assert (
+        len(cli("thresholds", "bernoulli", "--n", n, "--k", k, "--p", 1, "--q", q, "--json").json["thresholds"]) == 11
+    )

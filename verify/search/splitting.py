@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import eigh
 
 from verify.budget import Budget
 from verify.instance import Array
-from verify.search.projections import project_psd
+from verify.search.projections import eigenpairs, gram, project_simplex
 from verify.search.spectrum import add_to_diagonal, inner, least_eigenvalue
 
 # How many float64 matrices the iteration holds at its peak.
@@ -23,7 +24,8 @@ COPIES = 14
 
 _RELAXATION = 1.8
 _PERIOD = 10
-_STEP_RANGE = 2.0**20
+# How far the step may move from its first value. One huge weight makes that value far too small.
+_SHORTEST_STEP, _LONGEST_STEP = 2.0**-5, 2.0**20
 _SINGLE_PRECISION_ABOVE = 3e-5
 _NEWTON_STEPS = 80
 
@@ -82,7 +84,7 @@ def iterates(
     """
     objective, project = program.objective, project or _Polytope(program).project
     step = first_step = program.trace / (math.sqrt(inner(objective, objective)) or 1.0)
-    state, residual, seconds = np.zeros_like(objective), 1.0, 0.0
+    state, rank, residual, seconds = np.zeros_like(objective), len(objective), 1.0, 0.0
     point = project(state)
     mark = point, state - point
     for count in itertools.count(1):
@@ -90,17 +92,32 @@ def iterates(
         if not budget.allows(2 * seconds):
             return
         started, precision = budget.elapsed, np.float32 if residual > _SINGLE_PRECISION_ABOVE else np.float64
-        move = project_psd((2 * point - state + step * objective).astype(precision), program.trace) - point
+        factor = _nearest_factor((2 * point - state + step * objective).astype(precision), program.trace, rank)
+        move, rank = gram(factor) - point, factor.shape[1]
         residual = math.sqrt(inner(move, move) / inner(point, point))
         state += _RELAXATION * move
         point = project(state)
         if count % _PERIOD == 0:
-            factor = _rebalance(point - mark[0], state - point - mark[1])
-            factor = min(max(factor, first_step / step / _STEP_RANGE), first_step / step * _STEP_RANGE)
-            state, step = point + factor * (state - point), factor * step
+            change = _rebalance(point - mark[0], state - point - mark[1])
+            change = min(max(change, _SHORTEST_STEP * first_step / step), _LONGEST_STEP * first_step / step)
+            state, step = point + change * (state - point), change * step
             mark = point, state - point
         seconds = budget.elapsed - started
         budget.step(f"{name}: step {count}, residual {residual:.1e}")
+
+
+def _nearest_factor(matrix: Array, trace: float, rank: int) -> Array:
+    """F, where F F' is the nearest semidefinite matrix of that trace. A low ``rank``, a guess, saves half the time."""
+    size, wanted = len(matrix), rank + rank // 4 + 4
+    is_partial = 5 * wanted <= size
+    if is_partial:
+        values, vectors = eigh(matrix.T, subset_by_index=(size - wanted, size - 1), check_finite=False)
+    else:
+        values, vectors = eigenpairs(matrix)
+    if is_partial and (len(values) < wanted or project_simplex(values, trace)[0] > 0):
+        values, vectors = eigenpairs(matrix)
+    kept = project_simplex(values, trace)
+    return np.asarray(vectors[:, kept > 0] * np.sqrt(kept[kept > 0]))
 
 
 def _rebalance(primal: Array, dual: Array) -> float:

@@ -71,7 +71,7 @@ def exact_limit_sides(n: float, k: float, p: float, q: float) -> Sides:
 
 def weak_limit_sides(n: float, k: float, p: float, q: float) -> Sides:
     """The second half of (29) and (30)."""
-    return k * divergence(p, q) / log(n / k), 2.0
+    return k * divergence(p, q) / log1p((n - k) / k), 2.0
 
 
 def message_passing_sides(n: float, k: float, p: float, q: float) -> Sides:
@@ -174,7 +174,7 @@ def rho_star(a: float, b: float) -> float:
     """The critical K / n where p = a log n / n and q = b log n / n, from the authors' talk."""
     if b == 0:
         return 1 / a
-    rate = poisson_rate(a, (a - b) / log1p((a - b) / b))
+    rate = poisson_rate(a, (a - b) / log1p((a - b) / b)) if a > b else 0.0
     return 1 / rate if rate > 0 else inf
 
 
