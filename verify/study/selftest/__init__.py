@@ -48,7 +48,9 @@ def selftest(
 
 
 def try_property(tried: Property, examples: int, seed: int, out: Path, progress: Progress | None = None) -> Outcome:
-    started, counts = time.perf_counter(), []
+    started = time.perf_counter()
+    counts: list[int] = []
+    failures: list[Failure] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -70,7 +72,6 @@ def try_property(tried: Property, examples: int, seed: int, out: Path, progress:
             failures.append(error if isinstance(error, Failure) else Failure(_describe(error), instance))
             raise
 
-    failures: list[Failure] = []
     # Hypothesis would otherwise keep a cache in the working folder.
     with tempfile.TemporaryDirectory() as cache:
         set_hypothesis_home_dir(cache)

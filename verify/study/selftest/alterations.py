@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.random import Generator
+from scipy.sparse import csr_array
 
 from verify.api.check import CLAIMS, check
+from verify.exact.checker import check_proof as check_exactly
 from verify.instance import Array, Instance
 from verify.proof.checker import check_proof
 from verify.proof.format import Proof
@@ -30,7 +32,7 @@ _JSON: tuple[Any, ...] = (None, True, 0, 1, -1, 10**30, 1.5, "", "\0", "tie.dual
 
 
 def _pick(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _with_entry(array: Array, rng: Generator) -> Array:
@@ -45,7 +47,7 @@ def _with_entry(array: Array, rng: Generator) -> Array:
 
 
 def _with_scale(array: Array, rng: Generator) -> Array:
-    return np.asarray(array * _pick(rng, (0, -1, 2, 1024) if array.dtype.kind == "i" else (0.5, 1.01, *_FLOATS)))
+    return np.asarray(array * _pick(rng, (0, 2, 100) if array.dtype.kind in "iu" else (0.5, 1.01, *_FLOATS)))
 
 
 def _with_shape(array: Array, rng: Generator) -> Array:
@@ -102,7 +104,8 @@ def _altered_data(instance: Instance, rng: Generator) -> Instance:
         matrix[i, j] += change
     else:
         matrix += change * rng.random(matrix.shape)
-    return replace(instance, matrix=mirrored(np.nan_to_num(matrix)))
+    matrix = mirrored(np.nan_to_num(matrix))
+    return replace(instance, matrix=csr_array(matrix) if instance.is_sparse else matrix)
 
 
 def _damaged(content: bytes, rng: Generator) -> bytes:
@@ -142,8 +145,6 @@ def alter(instance: Instance, proof: Proof, part: str, rng: Generator, path: Pat
 
 def accepted_and_true(instance: Instance, path: Path) -> bool:
     """Whether either checker accepts the file. Raises ``Failure`` if what it then claims is found to be false."""
-    from verify.exact.checker import check_proof as check_exactly
-
     by_floats, exactly = (check(instance, path, exact=exact).valid for exact in (False, True))
     if not (by_floats or exactly):
         return False

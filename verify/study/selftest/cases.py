@@ -1,4 +1,4 @@
-"""Hypothesis strategies for instances that hold a community or a partition. They shrink to few rows and plain weights."""
+"""Hypothesis strategies for instances with a community or a partition. They shrink to few rows and plain weights."""
 
 from dataclasses import replace
 

@@ -1,7 +1,7 @@
 """Deciding recovery where the margin is exactly zero, by facial reduction.
 
-Each round finds a semidefinite matrix that vanishes on every optimum of (3), first in floats and then exactly. The rounds
-end with the line of xi, which proves recovery, or with a face whose interior holds another optimum.
+Each round finds a semidefinite matrix that vanishes on every optimum of (3), first in floats and then exactly. The
+rounds end with the line of xi, which proves recovery, or with a face whose interior holds another optimum.
 """
 
 from collections.abc import Iterator
@@ -43,9 +43,10 @@ def settle_tie(evidence: Evidence, budget: Budget) -> None:
         if narrower is None or (face.rounds and narrower.dimension == face.dimension):
             break
         face = narrower
-    if face.rounds and not evidence.settled and face.dimension <= _MAX_DIMENSION:
-        if (witness := interior_witness(face, budget)) is not None:
-            evidence.offer(witness, METHOD)
+    if evidence.settled or not face.rounds or face.dimension > _MAX_DIMENSION:
+        return
+    if (witness := interior_witness(face, budget)) is not None:
+        evidence.offer(witness, METHOD)
 
 
 def _next_face(face: Face, evidence: Evidence, budget: Budget) -> Face | None:

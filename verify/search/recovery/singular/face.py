@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +22,10 @@ GRID_BITS = 36
 
 @dataclass(frozen=True)
 class Round:
-    """A round's lambda, eta and multipliers G, and the kernel in the coordinates of the face's basis."""
+    """A round's lambda, eta and multipliers G, and the kernel in the coordinates of the face's basis.
+
+    A guess holds floats in the frame's units. An exact round holds the integers of the step.
+    """
 
     lam: float
     eta: float
@@ -89,7 +93,7 @@ class Face:
     def step(self) -> Step:
         arrays = {"weight": long_integers(self.weight), "rounds": np.asarray(len(self.rounds))}
         for index, past in enumerate(self.rounds):
-            numbers = {"lam": past.lam, "eta": past.eta, "multipliers": pack(past.multipliers)}
+            numbers: dict[str, Any] = {"lam": past.lam, "eta": past.eta, "multipliers": pack(past.multipliers)}
             arrays |= {f"{name}{index}": long_integers(value) for name, value in numbers.items()}
             arrays[f"kernel{index}"] = past.kernel.astype(np.int64)
         return Step("tie.dual", **arrays)

@@ -15,6 +15,7 @@ _DENOMINATORS = np.arange(1.0, 257)
 _NEARLY_WHOLE = 0.02
 _LEAST_GAP = 30.0
 _NOISE = 1e-7
+_LARGEST_ENTRY = 2**15
 
 
 def echelon(rows: Array) -> Array:
@@ -36,7 +37,10 @@ def enlargements(kernel: Array, values: Array, vectors: Array) -> Iterator[Array
     for first in np.argsort(-gaps)[:2]:
         if gaps[first] > _LEAST_GAP:
             rows = _rational_rows(np.r_[kernel.astype(float), vectors[:, first:].T])
-            if rows is not None and len(larger := echelon(np.r_[kernel, rows])) == len(rows):
+            if rows is None:
+                continue
+            larger = echelon(np.r_[kernel, rows])
+            if len(larger) == len(rows) and np.abs(larger).max() <= _LARGEST_ENTRY:
                 yield larger
 
 
@@ -65,7 +69,8 @@ def solve(equations: Iterable[Equation]) -> tuple[dict[int, int], int] | None:
     """
     pivots: dict[int, tuple[dict[int, fmpq], fmpq]] = {}
     for coefficients, constant in equations:
-        row, right = dict(coefficients), fmpq(constant)
+        row: dict[int, int | fmpq] = dict(coefficients)
+        right = fmpq(constant)
         while row and (first := min(row)) in pivots:
             factor, (others, value) = row.pop(first), pivots[first]
             right -= factor * value

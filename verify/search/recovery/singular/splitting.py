@@ -60,7 +60,8 @@ def splitting_rounds(face: Face, polyhedron: CommunityPolyhedron, kernel: Array,
             # The margin's sign is clear. A smaller X leaves the splitting to make S vanish on the kernel.
             trace *= 0.7 if residual < 10 * margin else 1
         elif count % _PERIOD == 0 and abs(inner(primal, slack)) < _ZERO_MARGIN * size * trace:
-            if (larger := next(enlargements(kernel, values, vectors[np.argsort(order)]), None)) is not None:
+            larger = next(enlargements(kernel, values, vectors[np.argsort(order)]), None)
+            if larger is not None:
                 kernel, span, shortest = larger, _span(larger, order), np.inf
 
 

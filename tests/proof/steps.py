@@ -1,0 +1,40 @@
+"""Trying one step on both checkers."""
+
+import numpy as np
+import pytest
+from scipy.linalg import block_diag
+
+from tests.planted import instance
+from verify.errors import Rejected
+from verify.exact import checker as exact
+from verify.proof.checker import check_step, subject_of
+
+
+def cliques(*sizes):
+    return block_diag(*(1 - np.eye(size) for size in sizes))
+
+
+def subject(matrix, k):
+    """The first k rows."""
+    return subject_of(instance(matrix), np.arange(k)[None])
+
+
+def facts(matrix, k, step):
+    found = check_step(subject(matrix, k), step)
+    assert found == exact.check_step(subject(matrix, k), step)
+    return found
+
+
+def rejects(matrix, k, step, reason):
+    with pytest.raises(Rejected, match=reason):
+        check_step(subject(matrix, k), step)
+    with pytest.raises(Rejected):
+        exact.check_step(subject(matrix, k), step)
+
+
+def changed(matrix, *entries):
+    """A copy with each (i, j, value) set on both sides of the diagonal."""
+    matrix = np.array(matrix)
+    for i, j, value in entries:
+        matrix[i, j] = matrix[j, i] = value
+    return matrix
