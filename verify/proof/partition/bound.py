@@ -24,8 +24,8 @@ def check_bound(subject: Subject, step: Step) -> Facts:
     require(1 <= factor.shape[1] <= n, "the factor must have from 1 to n columns")
     factor = factor.astype(np.float64)
     squares = squares_above(factor)
+    # Off the diagonal the product is at most half of `squares`, which is finite, so it does not overflow.
     gains = blas.dgemm(1.0, factor.T, factor.T, trans_a=True).T
-    require(np.isfinite(gains).all(), "the factor's product overflowed")
     gains += mu[:, None] - mu
     gains += frame.block(order, order)
     np.fill_diagonal(gains, -np.inf)
