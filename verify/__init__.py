@@ -13,6 +13,7 @@ _HOMES = {
     "check_kkt": "api.inspection",
     "check_witness": "api.inspection",
     "solve_relaxation": "api.relaxation",
+    "solve_partition_relaxation": "api.partition_relaxation",
     "load": "data",
     "generate": "data.models",
     "save_case": "data.case",

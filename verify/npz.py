@@ -17,7 +17,7 @@ _MAX_MEMBERS = 1000
 # What zipfile and numpy.lib.format raise on a damaged file.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, EOFError, OSError),
-    *(ValueError, TypeError, LookupError, OverflowError, RuntimeError),
+    *(ValueError, TypeError, LookupError, OverflowError, RuntimeError, MemoryError),
 )
 
 

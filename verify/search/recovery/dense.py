@@ -21,8 +21,8 @@ _MAX_STEPS = 4000
 _CLIPPED_STEPS = (100, 400, _MAX_STEPS)
 # Once the verdict is proved, this many steps may go to telling a tie from a loss.
 _TIE_STEPS = 80
-# Up to this size an exact treatment of ties costs no more than the steps that come before it.
-_SMALL, _SMALL_TIE_STEPS = 32, 30
+# Up to this size, or with a tied rival in hand, an exact treatment of ties costs about as much as so many steps.
+_SMALL, _STEPS_BEFORE_TIE = 32, 24
 # Widths of a bracket around zero, as shares of the size of S: one that suggests a tie, and one that ends the search.
 _TIE_WIDTH, _ZERO_WIDTH = 1e-4, 1e-11
 _MAX_REJECTIONS = 12
@@ -89,5 +89,5 @@ def _suggests_tie(search: MarginSearch, last: bool) -> bool:
     near = _TIE_WIDTH * search.size
     if search.low > near or search.high < -near:
         return False
-    small = search.evidence.subject.n <= _SMALL and search.steps >= _SMALL_TIE_STEPS
-    return small or search.width < _TIE_WIDTH or (last and search.evidence.facts.recovered is not None)
+    cheap = search.evidence.subject.n <= _SMALL or search.evidence.facts.recovered is not None
+    return search.width < _TIE_WIDTH or (cheap and (last or search.steps >= _STEPS_BEFORE_TIE))
