@@ -25,7 +25,7 @@ COPIES = 14
 _RELAXATION = 1.8
 _PERIOD = 10
 # How far the step may move from its first value. One huge weight makes that value far too small.
-_SHORTEST_STEP, _LONGEST_STEP = 2.0**-5, 2.0**20
+_SHORTEST_STEP, _LONGEST_STEP = 2.0**-10, 2.0**20
 _SINGLE_PRECISION_ABOVE = 3e-5
 _NEWTON_STEPS = 80
 
@@ -76,15 +76,20 @@ class Iterate:
 
 
 def iterates(
-    program: Program, budget: Budget, name: str, project: Callable[[Array], Array] | None = None
+    program: Program,
+    budget: Budget,
+    name: str,
+    project: Callable[[Array], Array] | None = None,
+    start: Array | None = None,
 ) -> Iterator[Iterate]:
     """A starting point, and then one iterate for each eigendecomposition that the budget allows.
 
-    ``project`` gives the nearest point of another polytope, such as that of (33).
+    ``project`` gives the nearest point of another polytope, such as that of (33). ``start`` is a guess at Z.
     """
     objective, project = program.objective, project or _Polytope(program).project
     step = first_step = program.trace / (math.sqrt(inner(objective, objective)) or 1.0)
-    state, rank, residual, seconds = np.zeros_like(objective), len(objective), 1.0, 0.0
+    state = np.zeros_like(objective) if start is None else start.astype(np.float64)
+    rank, residual, seconds = len(objective), 1.0, 0.0
     point = project(state)
     mark = point, state - point
     for count in itertools.count(1):
