@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -61,3 +63,34 @@ def test_a_file_that_is_no_proof_is_rejected_and_a_missing_one_is_bad_input(prov
     assert not verify.check(proved[0], tmp_path / "other.npz")
     with pytest.raises(ValueError, match="cannot read"):
         verify.check(proved[0], tmp_path / "missing.npz")
+
+
+def test_a_proof_cannot_choose_the_reading_of_a_claim_that_is_pinned_down(tmp_path):
+    path = tmp_path / "graph.txt"
+    path.write_text("a b 1\na c 1\nb c -50\nc d 100\n")
+    proof = verify.certify(path, ["a", "b", "c"], weight="none").proof
+    assert verify.check(path, proof).options == {"weight": "none"}
+    assert "read with --weight none" in verify.check(path, proof, expect="recovered").reason
+    assert verify.check(path, proof, expect="recovered", weight="none").valid
+
+
+def test_an_instance_is_checked_as_it_is_now(proved):
+    matrix = proved[0].copy()
+    instance = verify.load(matrix)
+    assert instance.digest == proved[1].data
+    matrix[20, 21] = matrix[21, 20] = 1000
+    assert not verify.check(instance, proved[1]).valid
+    matrix[0, 0] = 99
+    with pytest.raises(ValueError, match="zero diagonal"):
+        verify.check(instance, proved[1])
+
+
+def test_a_fraction_is_not_rounded_silently():
+    with pytest.raises(ValueError, match="cannot hold exactly"):
+        verify.load([[0, Fraction(1, 3)], [Fraction(1, 3), 0]])
+
+
+def test_the_upper_bound_is_never_below_the_exact_value():
+    matrix = [[0, 1, 2.0**-60, 0], [1, 0, 2.0**-60, 0], [2.0**-60, 2.0**-60, 0, 0], [0, 0, 0, 0]]
+    result = verify.check(matrix, verify.certify(matrix, [0, 1, 2]).proof)
+    assert result.value == result.upper_bound > 1

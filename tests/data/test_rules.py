@@ -23,7 +23,8 @@ def test_a_clean_array_is_not_copied_or_touched(order, writeable):
     matrix.flags.writeable = writeable
     graph = load(matrix)
     assert np.shares_memory(graph.matrix, matrix) and graph.matrix.flags.c_contiguous
-    assert (matrix.flags.writeable, graph.notes, load(graph)) == (writeable, (), graph)
+    assert (matrix.flags.writeable, graph.notes) == (writeable, ())
+    assert load(graph).matrix is graph.matrix
 
 
 def test_a_clean_sparse_matrix_is_not_copied():

@@ -12,7 +12,7 @@ from verify.data.members import community_rows
 from verify.errors import InputError, Rejected, require
 from verify.files import PathLike
 from verify.instance import Array, Instance
-from verify.proof.claims import Facts, Subject, float_above, float_nearest
+from verify.proof.claims import Facts, Subject, float_above
 from verify.proof.format import Proof
 from verify.results.check import CheckResult
 from verify.threads import blas_threads_for
@@ -53,7 +53,7 @@ def check(
         proof = proof if isinstance(proof, Proof) else Proof.load(proof)
     except Rejected as rejection:
         return CheckResult(False, checker, time.perf_counter() - started, load(data, **reading), reason=str(rejection))
-    instance = _read(data, proof, reading)
+    instance = _read(data, proof, reading, pinned=expect is not None or community is not None)
     expected = None if community is None else community_rows(instance, community)
     if digits is not None:
         from verify.exact.digits import precision, require_digits
@@ -63,7 +63,10 @@ def check(
         subject, facts = _run_checker(instance, proof, exact, recheck)
         _require_expected(proof, subject, facts, expect, expected)
     except Rejected as rejection:
-        return CheckResult(False, checker, time.perf_counter() - started, instance, proof, reason=str(rejection))
+        reason = str(rejection)
+        if proof.data != instance.digest and not proof.options.items() <= instance.options.items():
+            reason += f" (the proof says that its data was read with{_as_typed(proof.options)})"
+        return CheckResult(False, checker, time.perf_counter() - started, instance, proof, reason=reason)
     result = CheckResult(
         True, checker, time.perf_counter() - started, instance, proof, **_proved(proof, subject, facts)
     )
@@ -72,14 +75,17 @@ def check(
     return result
 
 
-def _read(data: Any, proof: Proof, reading: dict[str, str | None]) -> Instance:
-    """Read the data with the user's options. If that is not the proof's data, add those that the proof records."""
+def _read(data: Any, proof: Proof, reading: dict[str, str | None], *, pinned: bool) -> Instance:
+    """Read the data with the user's options. If that is not the proof's data, add those that the proof records.
+
+    A user who has ``pinned`` down the claim means the data as they read it, so then the proof may only fill a gap.
+    """
     given = {name: value for name, value in reading.items() if value is not None}
     recorded = {name: proof.options[name] for name in _READING_OPTIONS if name in proof.options}
     if recorded.keys() <= given.keys():
         return load(data, **given)
     with suppress(InputError):
-        if (instance := load(data, **given)).digest == proof.data:
+        if (instance := load(data, **given)).digest == proof.data or pinned:
             return instance
     with suppress(InputError):
         return load(data, **recorded | given)
@@ -102,14 +108,14 @@ def _require_expected(proof: Proof, subject: Subject, facts: Facts, claim: str |
 
 
 def _proved(proof: Proof, subject: Subject, facts: Facts) -> dict[str, Any]:
-    instance, value = subject.instance, float_nearest(subject.value)
+    instance, value = subject.instance, float_above(subject.value)
     fields: dict[str, Any] = {"claim": proof.claim, "value": value, "statement": _statement(proof, subject, facts)}
     if "partition" in proof.subject:
         fields["partition"] = [instance.labels_of(rows) for rows in subject.groups]
     else:
         fields["community"] = instance.labels_of(subject.members)
     if facts.upper_bound is not None:
-        fields["upper_bound"] = value if facts.best_set else float_above(facts.upper_bound)
+        fields["upper_bound"] = float_above(facts.upper_bound)
     if facts.runner_up_bound is not None:
         fields["runner_up_bound"] = float_above(facts.runner_up_bound)
     if proof.data != instance.digest:
@@ -136,6 +142,10 @@ def _statement(proof: Proof, subject: Subject, facts: Facts) -> str:
         claim = f"is a best {rival}: none has a greater value"
     else:
         claim = f"is given, and no {rival} has a value above {float_above(facts.upper_bound)!r}"
-    options = "".join(f" --{name} {value}" for name, value in subject.instance.options.items())
+    options = _as_typed(subject.instance.options)
     data = f"this data of {subject.n} vertices" + (f", read with{options}" if options else "")
-    return f"In {data}, the proof's {what}, of value {float_nearest(subject.value):.10g}, {claim}."
+    return f"In {data}, the proof's {what}, of value {float_above(subject.value):.10g}, {claim}."
+
+
+def _as_typed(options: dict[str, str]) -> str:
+    return "".join(f" --{name} {value}" for name, value in options.items())

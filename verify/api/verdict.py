@@ -3,7 +3,7 @@
 from typing import Any
 
 from verify.instance import Array
-from verify.proof.claims import float_nearest
+from verify.proof.claims import float_above
 from verify.proof.format import Proof
 from verify.results.common import Verdict
 from verify.search.evidence import Evidence
@@ -25,7 +25,7 @@ def proved_fields(evidence: Evidence, unsettled: str, **subject: Array) -> dict[
         "best_set": facts.best_set,
         "failure_probability": facts.failure_probability,
         "k": evidence.subject.k,
-        "value": float_nearest(evidence.subject.value),
+        "value": float_above(evidence.subject.value),
         "method": unsettled if facts.recovered is None else evidence.method,
         "history": evidence.history,
         "instance": instance,

@@ -25,7 +25,7 @@ def load(data: Any, *, format: str | None = None, weight: str | None = None, sym
     ([[0.0, 2.0], [2.0, 0.0]], ('The matrix was given as one triangle, and was mirrored.',))
     """
     if isinstance(data, Instance):
-        return data
+        return _confirmed(data)
     if symmetrize not in (None, *MERGES):
         raise InputError(f"--symmetrize takes sum, mean or max, not {symmetrize!r}")
     given = {"format": format, "weight": weight, "symmetrize": symmetrize}
@@ -45,3 +45,11 @@ def load(data: Any, *, format: str | None = None, weight: str | None = None, sym
         else:
             parsed = apply_rules(parsed, symmetrize)
     return replace(parsed, format=kind, options=options, source=os.fspath(data))
+
+
+def _confirmed(instance: Instance) -> Instance:
+    """A copy with nothing cached. An instance may be made by hand, or share an array that has changed since."""
+    clean = apply_rules(read_object(instance.matrix, None)[1], None)
+    if clean.notes or len(set(map(str, instance.labels.tolist()))) != clean.n or len(instance.labels) != clean.n:
+        raise InputError("an Instance needs a symmetric matrix with a zero diagonal, and one label for each row")
+    return replace(instance, matrix=clean.matrix)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from numbers import Real
+from numbers import Rational, Real
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def _real(value: object, index: int, place: Place) -> float:
         rounded = float(value)
     except OverflowError:
         raise _inexact("a huge number", place(index)) from None
-    if isinstance(value, int) and rounded != value:
+    if isinstance(value, Rational) and rounded != value:
         raise _inexact(value, place(index))
     return rounded
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from verify.errors import require
 from verify.instance import Array, Instance, complement
+from verify.limits import require_dense
 from verify.proof.format import MAX_STEPS, Proof, Step
 
 # A step of kind "family.name" is checked by RULES["name"] in the checker's module of that family.
@@ -152,6 +153,7 @@ def establish(
     require(len(proof.subject.arrays) == 1, "the proof must be about one community or one partition")
     (about,) = proof.subject.arrays
     if about == "partition":
+        require_dense(instance.n, copies=0)
         groups = read_partition(proof.subject, about, instance.n)
     else:
         groups = proof.subject.vertices("community", instance.n)[None, :]

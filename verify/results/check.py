@@ -25,7 +25,7 @@ class CheckResult(Result):
     """
 
     page = "check"
-    keys = ("valid", "claim", "value", "checker", "seconds")
+    keys = ("valid", "claim", "value", "checker", "options", "seconds")
     optional_keys = (
         *("reason", "statement", "community", "partition", "sdp_optimal", "best_set", "upper_bound"),
         *("runner_up_bound", "assurance", "failure_probability", "rechecked", "precision"),
@@ -52,6 +52,11 @@ class CheckResult(Result):
 
     def __bool__(self) -> bool:
         return self.valid
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The options that the data was read with."""
+        return self.instance.options
 
     @property
     def assurance(self) -> Assurance | None:

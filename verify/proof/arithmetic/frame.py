@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from verify.instance import Array, Instance, row_blocks
+from verify.limits import require_memory
 from verify.proof.arithmetic.interval import Interval
 from verify.proof.format import Step
 
@@ -41,6 +42,7 @@ class Frame:
             rows = self.instance.sparse[members]
             self._scale(rows.data)
         else:
+            require_memory(16 * len(members) * self.instance.n, "the community's rows of the data")
             rows = self.block(members, np.arange(self.instance.n))
         return Interval.around(rows.sum(axis=0), abs(rows).sum(axis=0), len(members))
 
