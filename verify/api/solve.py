@@ -13,6 +13,7 @@ from verify.errors import InputError
 from verify.results.solve import RangeResult, SolveResult
 from verify.search.densest.weights import Weights
 from verify.search.densest.workers import Workers
+from verify.threads import blas_threads_for
 
 
 def solve(
@@ -63,10 +64,10 @@ def solve(
             raise InputError("say how many vertices to look for: --k K, --k LOW:HIGH or --community FILE")
         k = len(listed)
     several = isinstance(k, Iterable) and not isinstance(k, str) and getattr(k, "ndim", 1) > 0
-    sizes = _sizes(k if several else [k], instance.n)  # type: ignore[arg-type, list-item]
+    sizes = _sizes(k if several else [k], instance.n)
     if given is not None and len(given) not in sizes:
         raise InputError(f"the community has {len(given)} members, which is not a size that was asked for")
-    with Workers(jobs if max_steps == math.inf else 1) as workers:
+    with Workers(jobs if max_steps == math.inf else 1) as workers, blas_threads_for(instance.n):
         solver = Solver(instance, Weights.of(instance), workers, float(gap), runner_up, given)
         result: SolveResult | RangeResult = solver.several(sizes, budget) if several else solver.one(sizes[0], budget)
     return result

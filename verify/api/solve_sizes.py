@@ -40,7 +40,9 @@ class Solver:
         """Solve one size, starting from the user's set or else from the best set of a size nearby."""
         given = self.given if self.given is not None and len(self.given) == k else None
         start = np.arange(k) if neighbour is None else resized(self.instance, neighbour, k)
-        search = Search(self.instance, self.weights, [start] if given is None else [given, start], budget, self.gap, self.runner_up)
+        search = Search(
+            self.instance, self.weights, [start] if given is None else [given, start], budget, self.gap, self.runner_up
+        )
         try:
             search.run(self.workers)
             stopped = None if search.is_settled else search.obstacle or OUT_OF_TIME
@@ -70,8 +72,9 @@ class Solver:
             earlier, share = results.get(k), max(0.0, budget.remaining / (len(sizes) - done))
             if earlier is not None and share < 1.5 * earlier.seconds:
                 continue
-            neighbour = earlier or previous
-            previous = self.one(k, Budget(share, budget.max_steps, budget.progress), neighbour and neighbour.members)
+            neighbour = previous if earlier is None else earlier
+            start = None if neighbour is None else neighbour.members
+            previous = self.one(k, Budget(share, budget.max_steps, budget.progress), start)
             if earlier is None or previous.upper_bound <= earlier.upper_bound:
                 results[k] = previous
             if previous.stopped == INTERRUPTED:

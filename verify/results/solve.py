@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from verify.instance import Array, Instance, Label
@@ -152,7 +153,7 @@ class RangeResult(Result):
     @property
     def changes(self) -> list[Change]:
         sets = [[], *(result.community for result in self.results)]
-        return [Change(len(new), without(new, old), without(old, new)) for old, new in zip(sets, sets[1:], strict=False)]
+        return [Change(len(new), without(new, old), without(old, new)) for old, new in pairwise(sets)]
 
     @property
     def exit_status(self) -> int:

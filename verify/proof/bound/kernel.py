@@ -103,10 +103,11 @@ def edges_above(instance: Instance, rows: Array, shift: float) -> Iterator[tuple
             yield rows[run], part.row[kept].astype(np.int64), part.col[kept], part.data[kept]
         return
     for run in row_blocks(len(rows), instance.n):
-        block = instance.matrix[rows[run]].toarray() if instance.is_sparse else instance.matrix[rows[run]]
+        block = instance.sparse[rows[run]].toarray() if instance.is_sparse else instance.dense[rows[run]]
         kept = block > shift
         kept[np.arange(len(block)), rows[run]] = False
-        yield rows[run], *np.nonzero(kept), block[kept]
+        owners, columns = np.nonzero(kept)
+        yield rows[run], owners, columns, block[kept]
 
 
 def _largest_by_owner(parts: Array, owners: Array, count: int, most: int) -> Array:

@@ -108,10 +108,12 @@ def _history_picture(history: Sequence[tuple[float, float, float]]) -> Picture:
         table = np.array(history)
         weights, name = in_units(table[:, 1:], "weight inside")
         for column, colour, label in ((1, "C1", "upper bound"), (0, "C0", "best set")):
-            axes.step(table[:, 0], weights[:, column], where="post", color=colour, label=label, marker="o", markevery=[-1])
+            axes.step(
+                table[:, 0], weights[:, column], where="post", color=colour, label=label, marker="o", markevery=[-1]
+            )
         # The first bounds are far looser than the rest, and would flatten them.
         low, high = weights[:, 0].min(), weights[min(2, len(weights) - 1), 1]
-        if np.isfinite(high - low) and high > low:
+        if np.isfinite(high - low) and high - low > (weights[0, 1] - low) / 1000:
             axes.set_ylim(low - (high - low) / 10, high + (high - low) / 2)
         axes.set(xlabel="seconds", ylabel=name)
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)

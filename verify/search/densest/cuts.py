@@ -8,11 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from verify.instance import Array, row_blocks
-from verify.search.densest.tune import P
 
 WIDTH = 3
 
+# Triples are compared in bytes, on a grid of this many steps from 0 to 1.
 _GRID = 63
+_LEAST_EXCESS = 2.5e-4
 _MOST_IN_TRIPLES = 256
 _FIRST, _SECOND = np.triu_indices(WIDTH, 1)
 
@@ -40,6 +41,9 @@ class Cuts:
     def __getitem__(self, kept: Array) -> Cuts:
         return Cuts(self.terms[kept], self.offsets[kept], self.multipliers[kept])
 
+    def active(self) -> Cuts:
+        return self[self.multipliers > 0]
+
     def joined(self, other: Cuts) -> Cuts:
         """These cuts, and those of ``other`` that are new."""
         parts = zip(vars(self).values(), vars(other).values(), strict=True)
@@ -57,12 +61,15 @@ class Cuts:
         return Cuts(terms, offsets, self.multipliers)[np.count_nonzero(terms, axis=1) > 1]
 
     def constraints(self, m: int) -> tuple[csr_array, Array]:
-        """A and b, such that A vec(Y) + b lists X_ii - x_i for each i, and then the cuts. Each row of A is symmetric."""
+        """A and b, such that A vec(Y) + b lists X_ii - x_i for each i, and then the cuts. A's rows are symmetric."""
         signs, places, offsets = np.sign(self.terms), np.abs(self.terms).astype(np.int32), self.offsets[:, None]
         left, right = np.hstack([places[:, _FIRST], 0 * places]), np.hstack([places[:, _SECOND], places])
         halves = np.hstack([signs[:, _FIRST] * signs[:, _SECOND] / 2, signs * (signs - 2 * offsets - 1) / 4])
         rows = np.arange(1, m + 1, dtype=np.int32)[:, None]
-        cells = [rows * np.int32([m + 2, m + 1, 1]), np.hstack([left * (m + 1) + right, right * (m + 1) + left])]
+        cells = [
+            rows * np.array([m + 2, m + 1, 1], np.int32),
+            np.hstack([left * (m + 1) + right, right * (m + 1) + left]),
+        ]
         entries = [np.tile([1, -0.5, -0.5], m), np.hstack([halves, halves])]
         starts = np.concatenate([3 * np.arange(m), 3 * m + cells[1].shape[1] * np.arange(len(self) + 1)])
         parts = np.concatenate(entries, axis=None, dtype=np.float32), np.concatenate(cells, axis=None)
@@ -84,7 +91,7 @@ def violated_cuts(vectors: Array, count: int) -> Cuts:
     triples = [undecided[_worst_triples(products[undecided][:, undecided], count)]]
     if len(undecided) < len(signed):
         inner = vectors[1:] @ vectors[1:].T
-        pairs = _largest_above(4 * (inner - vectors[1:, :1]), P["tol"] / 10, count)
+        pairs = _largest_above(inner - vectors[1:, :1], _LEAST_EXCESS, count)
         triples.append(np.column_stack([pairs[:, 0] + 1, 0 * pairs[:, 0], pairs[:, 1] + 1]))
     first, second, third = (vertices := np.vstack(triples)).T
     signs = np.ones_like(vertices)
@@ -98,7 +105,7 @@ def _worst_triples(products: Array, count: int) -> Array:
     for run in row_blocks(size, size * size // 4):
         sums = products[run, None, :] + products[None, run.start :, :]
         excess[run, run.start :] = np.abs(sums, out=sums).max(axis=2)
-    pairs = _largest_above(np.triu(excess - products - _GRID, 1), P["tol"] * _GRID, count)
+    pairs = _largest_above(np.triu(excess - products - _GRID, 1), 0, count)
     third = np.abs(products[pairs[:, 0]] + products[pairs[:, 1]]).argmax(axis=1)
     return np.column_stack([pairs, third])[(pairs != third[:, None]).all(axis=1)]
 

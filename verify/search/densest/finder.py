@@ -111,11 +111,16 @@ def _tabu(weights: Array, k: int, start: Array | None, budget: Budget) -> Array:
     # A member's gain is lowered by `wall`, which keeps it from being added. A barred vertex is moved by the same.
     wall = 4 * k * np.abs(weights).max() + 1
     gains = inside @ weights
-    values, heaviest = (gains * inside).sum(axis=1) / 2, (weights + np.diag(np.full(n, -np.inf))).max() * math.comb(k, 2)
+    values, heaviest = (
+        (gains * inside).sum(axis=1) / 2,
+        (weights + np.diag(np.full(n, -np.inf))).max() * math.comb(k, 2),
+    )
     gains += random.random(gains.shape) * 1e-6 - wall * inside
     best, best_value = inside[values.argmax()].copy(), values.max()
     steps, barred_until = min(4 * n + 4 * k, 3000), np.zeros(gains.shape, dtype=np.int16)
-    stays_in, stays_out = (random.integers(0, min(size, most), (steps, _WALKERS)) for size, most in ((k, 6), (n - k, 12)))
+    stays_in, stays_out = (
+        random.integers(0, min(size, most), (steps, _WALKERS)) for size, most in ((k, 6), (n - k, 12))
+    )
     for step in range(steps):
         if best_value >= heaviest or (step % 16 == 0 and budget.remaining <= 0):
             break
@@ -129,7 +134,10 @@ def _tabu(weights: Array, k: int, start: Array | None, budget: Budget) -> Array:
         values -= gains[walkers, leaving]
         gains -= weights[leaving]
         inside[walkers, joining], inside[walkers, leaving] = True, False
-        barred_until[walkers, joining], barred_until[walkers, leaving] = step + 1 + stays_in[step], step + 1 + stays_out[step]
+        barred_until[walkers, joining], barred_until[walkers, leaving] = (
+            step + 1 + stays_in[step],
+            step + 1 + stays_out[step],
+        )
         if values.max() > best_value:
             best, best_value = inside[values.argmax()].copy(), values.max()
     return np.flatnonzero(best)

@@ -8,7 +8,7 @@ from verify.instance import Array
 from verify.proof.bound import leaf
 from verify.proof.bound.leaf import Multipliers
 from verify.search.densest.cuts import Cuts
-from verify.search.densest.relaxation import Relaxation
+from verify.search.densest.relaxation import Iterate, Relaxation
 
 # The weights are put on a grid with this many bits, which leaves room to refine it.
 WEIGHT_BITS = 28
@@ -25,10 +25,10 @@ def counting_multipliers(m: int, exponent: int, floor: int) -> Multipliers:
     return Multipliers(exponent, floor, 0, np.zeros(m, np.int8), empty, narrow(cuts.terms), cuts.offsets, empty)
 
 
-def rounded_multipliers(relaxation: Relaxation, exponent: int, floor: int) -> Multipliers:
+def rounded_multipliers(relaxation: Relaxation, iterate: Iterate, exponent: int, floor: int) -> Multipliers:
     """The leaf for a relaxation whose weights were on the grid of ``exponent`` and ``floor``."""
-    factor, prices = _factor_and_prices(relaxation)
-    cuts = relaxation.point.cuts[relaxation.point.cuts.multipliers > 0]
+    factor, prices = _factor_and_prices(relaxation, iterate)
+    cuts = iterate.point.cuts.active()
     weights = cuts.multipliers.astype(float) / (2 * relaxation.scale)
     most = _SHORT_FACTOR if relaxation.k <= _MOST_FOR_SHORT else leaf.MAX_FACTOR
     room = [
@@ -45,9 +45,9 @@ def rounded_multipliers(relaxation: Relaxation, exponent: int, floor: int) -> Mu
     return Multipliers(exponent + refinement, math.ceil(floor * unit), len(factor), *integers, *cut_arrays)
 
 
-def _factor_and_prices(relaxation: Relaxation) -> tuple[Array, Array]:
+def _factor_and_prices(relaxation: Relaxation, iterate: Iterate) -> tuple[Array, Array]:
     """R, with R'R cancelling the negative part of the Lagrangian, and prices that level what is left of it."""
-    k, point, lagrangian = relaxation.k, relaxation.point, relaxation.lagrangian.astype(float)
+    k, point, lagrangian = relaxation.k, iterate.point, iterate.lagrangian.astype(float)
     # As x sums to k, linear and constant terms can be written as quadratic ones. The constant is chosen so that the
     # form vanishes at the relaxation's solution; at an optimum it is then negative semidefinite.
     pairs, linear, vectors = lagrangian[1:, 1:], lagrangian[1:, 0] / k, point.vectors[1:]
@@ -55,7 +55,7 @@ def _factor_and_prices(relaxation: Relaxation) -> tuple[Array, Array]:
     form -= np.vdot(form @ vectors, vectors) / k**2
     values, directions = np.linalg.eigh(form)
     roots = (directions[:, values < 0] * np.sqrt(-values[values < 0])).T
-    factor = np.linalg.qr(roots, mode="r")
+    factor = np.asarray(np.linalg.qr(roots, mode="r"))
     column_sums = pairs.sum(axis=0) - pairs.diagonal() + factor.sum(axis=1) @ factor - (factor**2).sum(axis=0)
     prices = (column_sums.mean() - column_sums) / (relaxation.m - 2)
     return factor / math.sqrt(relaxation.scale), prices / relaxation.scale

@@ -15,10 +15,10 @@ from verify.proof.bound.kernel import Kernel
 from verify.proof.bound.tree import LEAF
 from verify.proof.checker import subject_of
 from verify.proof.format import Step
+from verify.search.densest.branching import LARGE
 from verify.search.densest.finder import best_set, best_swap
 from verify.search.densest.leaders import Leaders
 from verify.search.densest.multipliers import leaf_arrays
-from verify.search.densest.node import LARGE
 from verify.search.densest.reduction import Reduction, best_mixture
 from verify.search.densest.tree import Tree
 from verify.search.densest.weights import Weights
@@ -32,6 +32,7 @@ _ROOT_SECONDS = 6e-6
 _KERNEL_GROWTH = 1.5
 _FINDER_SHARE = 0.3
 _RECOVERY_SHARE = 0.3
+_RECOVERY_STEPS = 50
 
 
 class Search:
@@ -52,10 +53,9 @@ class Search:
             self.leaders.offer(rows, set_value(instance, rows))
         self.nodes, self.obstacle = 0, ""
         self.is_settled = False
-        self._bound: Fraction | None = None
         ceiling = Reduction.level(instance, self.k, weights.heaviest, weights.heaviest)
-        bound = math.comb(self.k, 2) * Fraction(weights.heaviest)
-        self._keep(bound, "the largest weight", ceiling.arrays(np.arange(0)), spacing=0.0)
+        self.steps, self.method = [_step(ceiling.arrays(np.arange(0)), 0.0)], "the largest weight"
+        self._bound = math.comb(self.k, 2) * Fraction(weights.heaviest)
 
     def run(self, workers: Workers) -> None:
         leaders, instance = self.leaders, self.instance
@@ -67,7 +67,7 @@ class Search:
         if leaders.runner_up:
             rival = best_swap(instance, leaders.rows)
             leaders.offer(rival, set_value(instance, rival))
-        if self._is_settled_by(self._bound, "found a set"):
+        if self._settles("found a set"):
             return
         if instance.n <= _NEVER_REDUCED:
             self._grow_tree(None, workers, leaders.value)
@@ -80,7 +80,7 @@ class Search:
         reduction = Reduction.balanced(self.instance, self.k, self.weights, budget)
         bound = reduction.kernel(np.arange(0)).worth(np.arange(self.k))
         self._keep(bound, "degree and flow bounds", reduction.arrays(np.arange(0)))
-        if self._is_settled_by(self._bound, "shared out the edges"):
+        if self._settles("shared out the edges"):
             return
         affordable = int(min(MAX_KERNEL, max(_NEVER_REDUCED, math.sqrt(budget.time_limit / _ROOT_SECONDS))))
         most = min(n - 1, affordable - self.k)
@@ -123,25 +123,27 @@ class Search:
         from verify.search.recovery import search_recovery
 
         budget, evidence = self.budget, Evidence(subject_of(self.instance, self.leaders.rows[None, :]))
-        share = Budget(max(0.0, _RECOVERY_SHARE * budget.remaining), _RECOVERY_SHARE * (budget.max_steps - budget.steps))
+        share = Budget(max(0.0, _RECOVERY_SHARE * budget.remaining), min(_RECOVERY_STEPS, budget.max_steps))
         budget.report(f"K={self.k}: trying the certificate of exact recovery")
         try:
             search_recovery(evidence, share)
         except InputError:  # too large for the memory at hand
             return False
-        budget.steps += share.steps
         if evidence.facts.best_set:
             self.steps, self.method, self.is_settled = evidence.steps, "the relaxation's certificate", True
         return self.is_settled
 
-    def _keep(self, bound: Fraction, method: str, arrays: dict, spacing: float | None = None) -> None:
+    def _keep(self, bound: Fraction, method: str, arrays: dict) -> None:
         """Make this the proof, if it settles the question or lowers the bound."""
-        if self._bound is None or bound < self._bound or self.is_settled:
-            spacing = self.weights.spacing if spacing is None else spacing
-            step = Step("bound.tree", spacing=spacing, **({"tree": [LEAF]} | leaf_arrays([]) | arrays))
-            self.steps, self.method, self._bound = [step], method, bound
+        if bound < self._bound or self.is_settled:
+            self.steps, self.method, self._bound = [_step(arrays, self.weights.spacing)], method, bound
 
-    def _is_settled_by(self, bound: Fraction, doing: str) -> bool:
-        self.leaders.report(bound, self.budget, doing)
-        self.is_settled = self.leaders.goal.closes(bound)
+    def _settles(self, doing: str) -> bool:
+        self.leaders.report(self._bound, self.budget, doing)
+        self.is_settled = self.leaders.goal.closes(self._bound)
         return self.is_settled
+
+
+def _step(arrays: dict, spacing: float) -> Step:
+    """A step from ``arrays``. Where they hold no tree, its root has no choice left."""
+    return Step("bound.tree", spacing=spacing, **({"tree": [LEAF]} | leaf_arrays([]) | arrays))

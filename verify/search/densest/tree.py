@@ -8,17 +8,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from verify.budget import Budget
 from verify.instance import Array
 from verify.proof.bound.kernel import Kernel
 from verify.proof.bound.tree import LEAF
 from verify.proof.claims import float_nearest
+from verify.search.densest.branching import LARGE, counted_node, expand
 from verify.search.densest.leaders import Leaders
 from verify.search.densest.multipliers import leaf_arrays, narrow
-from verify.search.densest.node import LARGE, Goal, Node, counted_node, expand
+from verify.search.densest.node import Goal, Node
 from verify.search.densest.workers import Workers
+from verify.threads import blas_threads_for
 
 MAX_PROOF_BYTES = 500 * 2**20
 
@@ -64,7 +65,7 @@ class Tree:
 
     def grow(self, budget: Budget, workers: Workers, hopeless: Fraction) -> None:
         """Go on until every node is closed, a limit is reached, or ``phantom`` rises above ``hopeless``."""
-        with threadpool_limits(1 if self.kernel.size <= LARGE else None, "blas"):
+        with blas_threads_for(self.kernel.size):
             while self._open and not self.is_full and self.phantom <= max(hopeless, self.leaders.goal.threshold):
                 spare = 1.5 * self._check_seconds + _LEAF_SECONDS * self.kernel.size**3
                 if not budget.allows(spare):
@@ -78,7 +79,7 @@ class Tree:
                 self.leaders.report(self.bound, budget, f"{self.size:,} nodes, {len(self._open):,} open")
 
     def arrays(self) -> dict[str, Array]:
-        """The tree and its leaves, as the proof stores them. A node whose subtree proves less than it does is a leaf."""
+        """The tree and its leaves, as a proof stores them. A node whose subtree proves less than it does is a leaf."""
         for node in reversed(self._branched):
             below = max(child.bound for child in node.children)
             if node.multipliers is not None and node.bound <= below:

@@ -1,4 +1,4 @@
-"""Other processes that expand nodes beside this one. The iteration is many short NumPy calls, so threads would queue."""
+"""Other processes that expand nodes beside this one. Threads would queue, as the work is many short NumPy calls."""
 
 from __future__ import annotations
 
@@ -56,4 +56,4 @@ class Workers:
 
 
 def _load() -> None:
-    import verify.search.densest.node  # noqa: F401
+    import verify.search.densest.branching  # noqa: F401
