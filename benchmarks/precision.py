@@ -43,6 +43,7 @@ def spectra(n: int, seed: int) -> dict[str, np.ndarray]:
         "well separated": np.linspace(1, 2, n),
         "10 within rounding": np.r_[np.ones(10), np.linspace(1.5, 2, n - 10)],
         "all but 5 within rounding": np.r_[np.ones(n - 5), 2:7],
+        "half at zero, but for rounding": np.r_[np.zeros(n // 2), np.linspace(1, 2, n - n // 2)],
         "gaps graded from 1e-18 to 1": 1 + np.logspace(-18, 0, n),
     }
     matrices = {name: (basis * values) @ basis.T for name, values in spectra.items()}
@@ -57,7 +58,7 @@ def eigenvalues(sizes: list[int], seed: int) -> Iterator[list[object]]:
             if n > MAX_EIGSY_ROWS:
                 yield [n, name, seconds, "-", "-"]
                 continue
-            with mpmath.workdps(DIGITS + 10):
+            with mpmath.workdps(DIGITS + 20):
                 theirs, values = timed(partial(mpmath.eigsy, mpmath.matrix(matrix.tolist()), eigvals_only=True))
                 error = abs(int(found.value.numerator) / min(values) / int(found.value.denominator) - 1)
             yield [n, name, seconds, theirs, float(error)]

@@ -18,7 +18,8 @@ from verify.instance import Array
 
 _MPMATH_ROWS = 12
 _FLOAT_BITS = 48
-_CLUSTER_GAP = 2.0**-20
+_FLOAT_ERROR_BITS = 10
+_GAP_BITS = range(12, 37, 4)
 _LEVEL_ERROR_BITS = 20
 _ERROR_BITS = 36
 _GUARD_BITS = 16
@@ -34,7 +35,9 @@ def eigenvalue(matrix: Array, signs: Inertia, index: int, digits: int) -> fmpq:
     if signs.negative <= index < signs.negative + signs.zero:
         return ZERO
     wanted = math.ceil((digits + 2) * math.log2(10)) + _ERROR_BITS
-    bits = wanted + _GUARD_BITS
+    # The smaller the eigenvalue, the more bits it needs. One that floats cannot see is likely at their rounding error.
+    found = round(np.linalg.eigvalsh(fixed_point(matrix, _FLOAT_BITS)[0].astype(float))[index]).bit_length()
+    bits = wanted + _GUARD_BITS + (_FLOAT_BITS - found if found > _FLOAT_ERROR_BITS else _FLOAT_BITS + _GUARD_BITS)
     while True:
         integers, exponent = fixed_point(matrix, bits)
         value = _integer_eigenvalue(integers, index)
@@ -65,23 +68,49 @@ def _on_cluster(matrix: Array, index: int, bits: int) -> tuple[Array, int]:
     """X'MX for an orthonormal basis X of the eigenvalue's cluster, and the eigenvalue's index in it."""
     floats, exponent = leading(matrix)
     values, vectors = np.linalg.eigh(floats)
-    clusters = np.cumsum(np.diff(values, prepend=values[0]) > _CLUSTER_GAP * np.abs(values).max())
-    inside = clusters == clusters[index]
-    others, gaps = vectors[:, ~inside], values[~inside, None] - values[inside]
-    operator, basis = integer_matrix(matrix), _integers(vectors[:, inside], bits)
+    inside = _cluster(values, index)
+    basis = _orthonormal(_invariant_basis(matrix, values, vectors, inside, exponent, bits), bits)
+    projected = _product(basis.transpose(), _product(integer_matrix(matrix), basis, bits), bits)
+    return entries(projected + projected.transpose()) >> 1, index - int(inside.argmax())
+
+
+def _invariant_basis(matrix: Array, values: Array, vectors: Array, inside: Array, exponent: int, bits: int) -> fmpz_mat:
+    """X times 2^bits, by Newton's method on MX = XH. Its derivative is taken at the float eigenpairs of M / 2^exponent.
+
+    The cluster's eigenvalues err by at most |MX - XH|^2 / gap, so about half of the bits are enough here.
+    """
+    near, far, gaps = vectors[:, inside], vectors[:, ~inside], values[~inside, None] - values[inside]
+    enough = (math.frexp(np.abs(gaps).min())[1] + exponent + _LEVEL_ERROR_BITS) // 2
+    dropped = max(0, enough - _GUARD_BITS)
+    exponent, bits = exponent - dropped, bits - dropped
+    operator, basis = integer_matrix(matrix >> dropped), _integers(near, bits)
+    action = _integers(np.diag(values[inside]), exponent)
+    while True:
+        residual, scale = leading(entries(operator * basis - basis * action) >> bits)
+        if math.frexp(np.linalg.norm(residual))[1] + scale + dropped <= enough:
+            return basis * (fmpz(1) << dropped)
+        action += _integers(near.T @ residual, scale)
+        basis -= _integers(far @ (far.T @ residual / gaps), bits + scale - exponent)
+
+
+def _orthonormal(basis: fmpz_mat, bits: int) -> fmpz_mat:
+    """Steps of Newton and Schulz, each of which squares the defect X'X - I."""
     identity = integer_matrix(np.eye(basis.ncols(), dtype=object)) * (fmpz(1) << bits)
     while True:
         defect = _product(basis.transpose(), basis, bits) - identity
-        basis -= _product(basis, defect, bits + 1)  # A step of Newton and Schulz, which squares the defect.
-        image = _product(operator, basis, bits)
-        projected = _product(basis.transpose(), image, bits)
-        residual, residual_exponent = leading(entries(image - _product(basis, projected, bits)))
-        # The cluster's eigenvalues err by |residual|^2 / gap, and by |M| times the new defect.
-        leak = others.T @ residual
-        leak_bits = math.frexp(np.vdot(leak, leak) / np.abs(gaps).min())[1] + 2 * residual_exponent - exponent
-        if max(leak_bits, 2 * _bits(entries(defect)) - bits) <= _LEVEL_ERROR_BITS:
-            return entries(projected + projected.transpose()) >> 1, index - int(inside.argmax())
-        basis -= _integers(others @ (leak / gaps), bits + residual_exponent - exponent)
+        basis -= _product(basis, defect, bits + 1)
+        if 2 * _bits(entries(defect)) <= bits:
+            return basis
+
+
+def _cluster(values: Array, index: int) -> Array:
+    """Which eigenvalues to refine together. Fewer make each step cheaper, and a wider gap makes it gain more bits."""
+    gaps, choices = np.diff(values, prepend=values[0]) / np.abs(values).max(), []
+    for bits in _GAP_BITS:
+        clusters = np.cumsum(gaps > 2.0**-bits)
+        inside = clusters == clusters[index]
+        choices.append((math.inf if inside.all() else inside.sum() / (_FLOAT_BITS - bits), inside))
+    return np.asarray(min(choices, key=lambda choice: choice[0])[1])
 
 
 def _bits(integers: Array) -> int:
