@@ -36,8 +36,11 @@ def test_hubs_do_not_hide_a_clique():
 
 
 def test_the_first_finder_runs_even_with_no_time():
-    rows, name = find_community(planted(20_000, 6, 6, 20, 0), 6, Budget(0))
+    graph, budget = planted(20_000, 6, 6, 20, 0), Budget(0)
+    budget.started -= 1
+    rows, name = find_community(graph, 6, budget)
     assert (len(rows), name) == (6, "thresholding")
+    assert all(len(set(finder(Weights(graph, budget), 70))) == 70 for finder in FINDERS.values())
 
 
 @pytest.mark.parametrize("store", [instance, sparse])

@@ -1,11 +1,8 @@
 """Finding a hidden community from its size alone: three of the paper's methods, greedy growth, and a clean-up."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
@@ -14,9 +11,6 @@ from verify.budget import Budget
 from verify.instance import Array, Instance, row_blocks
 from verify.search.spectrum import inner, times
 from verify.search.units import choose_frame
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _CLIP = 2.0**40
 _SEEDS, _FINALISTS = 192, 4
@@ -27,13 +21,14 @@ _KRYLOV_STEPS = 20
 _MESSAGE_STEPS = 20
 _SWAP_ROUNDS = 40
 _POOL = 48
+_GRACE_SECONDS = 0.1
 
 
 class Weights:
     """The data in float32, dense or sparse as it is stored, with the few operations that the finders need."""
 
-    def __init__(self, instance: Instance) -> None:
-        frame, self.n = choose_frame(instance), instance.n
+    def __init__(self, instance: Instance, budget: Budget | None = None) -> None:
+        frame, self.n, self._budget = choose_frame(instance), instance.n, budget
         if instance.is_sparse:
             from verify.proof.sparse.randomised import with_entries
 
@@ -49,6 +44,11 @@ class Weights:
                 rows = np.arange(self.n)
                 self.matrix[run] = np.clip(frame.block(rows[run], rows), -_CLIP, _CLIP)
             self.times = times(self.matrix)
+
+    @property
+    def late(self) -> bool:
+        """Whether the time limit has passed, so that a finder should make do with what it has."""
+        return self._budget is not None and self._budget.remaining < -_GRACE_SECONDS
 
     @cached_property
     def mean(self) -> float:
@@ -87,7 +87,7 @@ def clean_up(weights: Weights, members: Array, pinned: int | None = None) -> Arr
     bonus = np.zeros(weights.n)
     if pinned is not None:
         bonus[pinned] = np.inf
-    while True:
+    while not weights.late:
         voted = top(scores + bonus, k)
         voted_scores = weights.to(voted)
         if voted_scores[voted].sum() <= scores[members].sum():
@@ -96,6 +96,8 @@ def clean_up(weights: Weights, members: Array, pinned: int | None = None) -> Arr
     inside = np.zeros(weights.n, dtype=bool)
     inside[members] = True
     for _ in range(_SWAP_ROUNDS if k < weights.n else 0):
+        if weights.late:
+            break
         members, outsiders, size = np.flatnonzero(inside), np.flatnonzero(~inside), max(_POOL, weights.n // 4096)
         leaving = members[top(-(scores + bonus)[members], min(k - (pinned is not None), size))]
         pool = np.r_[leaving, outsiders[top(scores[outsiders], min(len(outsiders), size))]]
@@ -126,7 +128,7 @@ def grow(weights: Weights, seed: Array, k: int) -> Array:
     members, scores = np.unique(seed), weights.to(np.unique(seed))
     while len(members) < k:
         scores[members] = -np.inf
-        added = top(scores, min(k - len(members), 1 + len(members) // 8))
+        added = top(scores, min(k - len(members), k if weights.late else 1 + len(members) // 8))
         members, scores = np.r_[members, added], scores + weights.to(added)
     return np.sort(members)
 
@@ -145,7 +147,7 @@ def by_growth(weights: Weights, k: int) -> Array:
     """Grow a set from each of many vertices at once. In a sparse graph, do so among those in most triangles."""
     rows, block, count = np.arange(weights.n), weights.matrix, _SEEDS
     if not isinstance(block, np.ndarray):
-        rows = top(_triangle_rates(block), min(_TRIANGLE_POOL, weights.n))
+        rows = top(_triangle_rates(weights), min(_TRIANGLE_POOL, weights.n))
         block, count = weights.block(rows), len(rows)
     (gemm,) = get_blas_funcs(("gemm",), (block,))
     promise = block.max(axis=1) + block.sum(axis=1) * (math.sqrt(k) / len(block))
@@ -164,9 +166,9 @@ def by_growth(weights: Weights, k: int) -> Array:
     return max((clean_up(weights, members) for members in finalists), key=weights.value)
 
 
-def _triangle_rates(matrix: csr_array) -> Array:
+def _triangle_rates(weights: Weights) -> Array:
     """About how many triangles each vertex lies in, for each of its edges. With no time for that, its degree."""
-    edges = matrix.maximum(0)
+    edges = weights.matrix.maximum(0)
     degrees, n = np.diff(edges.indptr), edges.shape[0]
     # Edges point to the end of higher degree, so that no hub lies in the middle of many paths.
     rank = np.argsort(np.argsort(degrees, kind="stable"))
@@ -176,6 +178,8 @@ def _triangle_rates(matrix: csr_array) -> Array:
     if paths > _MAX_PATHS:
         return degrees
     for rows in np.array_split(np.arange(n), 1 + paths // _PATHS_AT_ONCE):
+        if weights.late:
+            return degrees
         closed = (edges[rows] @ edges).multiply(edges[rows])
         triangles[rows] += closed.sum(axis=1)
         triangles += closed.sum(axis=0)
@@ -191,6 +195,8 @@ def by_spectrum(weights: Weights, k: int) -> Array:
         vector = vector - np.einsum("i,ij->j", np.einsum("ij,j->i", basis[:step], vector), basis[:step])
         basis[step] = vector / (math.sqrt(np.square(vector, dtype=np.float64).sum()) or 1.0)
         vector = images[step] = weights.noise_times(basis[step])
+        if weights.late:
+            break
     eigenvector = np.einsum("i,ij->j", np.linalg.eigh(np.einsum("ik,jk->ij", basis, images))[1][:, -1], basis)
     return clean_up(weights, max(top(eigenvector, k), top(-eigenvector, k), key=weights.value))
 
@@ -207,6 +213,8 @@ def by_message_passing(weights: Weights, k: int) -> Array:
         odds -= np.partition(odds, n - k)[n - k]
         previous, chances = chances, _with_total(odds, k)
         reaction = signal * float((chances * (1 - chances)).sum())
+        if weights.late:
+            break
     return clean_up(weights, top(odds, k))
 
 
@@ -232,9 +240,9 @@ def find_community(instance: Instance, k: int, budget: Budget | None = None) -> 
     """The heaviest set that any finder gives, and the name of the first to give it. The first finder always runs."""
     if k in (1, instance.n):
         return np.arange(k), "its size alone"
-    weights, found = Weights(instance), list[tuple[Array, str]]()
+    weights, found = Weights(instance, budget), list[tuple[Array, str]]()
     for name, finder in FINDERS.items():
-        if found and budget is not None and not budget.remaining > 0:
+        if found and weights.late:
             break
         # A community far larger than sqrt(n) stands out in the spectrum, and needs no growing.
         if finder is not by_growth or k * k <= 4 * instance.n:
