@@ -1,0 +1,179 @@
+import itertools
+import signal
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import verify
+from verify.study.sweep import tables
+from verify.study.sweep.bisection import bisect
+from verify.study.sweep.methods import COMMUNITY_METHODS, PARTITION_METHODS
+
+
+def run(model="gaussian", *, trials=4, out=None, resume=False, **keys):
+    return verify.sweep({"model": model, "trials": trials, "seed": 5, **keys}, out, jobs=1, resume=resume)
+
+
+def regenerate(row, **signal):
+    names = row.keys() & {"n", "k", "mu", "p", "q", "seed"}
+    return verify.generate(row["model"], **{name: row[name] for name in names}, **signal)
+
+
+def noisy_block(n, lift, seed):
+    matrix = np.triu(np.random.default_rng(seed).uniform(size=(n, n)), 1)
+    matrix[:5, :5] += np.triu(np.full((5, 5), lift), 1)
+    return matrix + matrix.T, range(5)
+
+
+def heaviest_rows(instance):
+    return np.argsort(instance.dense.sum(axis=1))[-5:]
+
+
+@pytest.mark.parametrize(
+    ("model", "grid"), [("gaussian", {"mu": [0.5, 1.5, 2.2, 6]}), ("bernoulli", {"p": [0.6, 1], "q": [0.05, 0.3]})]
+)
+def test_methods_agree_with_brute_force_and_with_each_other(model, grid):
+    rows = run(model, trials=3, methods=list(COMMUNITY_METHODS), grid={"n": 14, "k": 4, **grid}).trials
+    sets = np.array(list(itertools.combinations(range(14), 4)))
+    for row in rows:
+        instance = regenerate(row)
+        values = instance.dense[sets[:, :, None], sets[:, None, :]].sum(axis=(1, 2))
+        shared = np.isin(sets, instance.community).sum(axis=1)
+        for method, rivals in (("mle", shared < 4), ("swap", shared == 3)):
+            assert row[method] == ("success" if values[rivals].max() < values[shared == 4][0] else "failure")
+        assert (row["sdp"] == "success") == (verify.certify(instance).verdict == "recovered")
+        for stronger, weaker in (("theorem1", "sdp"), ("sdp", "theorem2"), ("sdp", "mle")):
+            assert row[stronger] != "success" or row[weaker] != "failure"
+    for method in COMMUNITY_METHODS.keys() - ({"theorem1"} if model == "bernoulli" else set()):
+        assert {row[method] for row in rows} >= {"success", "failure"}, method
+
+
+def test_block_methods_fail_on_noise_and_succeed_on_cliques():
+    rates = run("blocks", methods=list(PARTITION_METHODS), grid={"k": 10, "r": 3, "q": 0.2, "p": [0.1, 1]}).rates
+    assert [row["rate"] for row in rates] == [0] * 4 + [1] * 4
+
+
+def test_a_trial_keeps_its_instance_when_the_grid_grows():
+    few, many = (run(trials=trials, grid={"n": 30, "k": k, "mu": 2}).trials for trials, k in ((2, 8), (3, [6, 8])))
+    assert few == many[3:5]
+    assert len({row["seed"] for row in many}) == 6
+
+
+def test_trials_that_run_out_of_steps_are_counted_apart():
+    result = run(trials=12, max_steps=1, grid={"n": 60, "k": 10, "mu": 1.7})
+    (row,) = result.rates
+    assert 0 < row["undecided"] == result.undecided == 12 - row["successes"] - row["failures"]
+
+
+@pytest.mark.parametrize(
+    ("successes", "failures", "undecided"), [(0, 9, 0), (9, 0, 0), (3, 7, 0), (3, 5, 2), (0, 0, 4)]
+)
+def test_intervals_are_exact_and_cover_the_undecided(successes, failures, undecided):
+    row = tables.rate(Counter(success=successes, failure=failures, undecided=undecided))
+    assert row["low"] == pytest.approx(binomtest(successes, row["trials"]).proportion_ci().low, abs=1e-6)
+    assert row["high"] == pytest.approx(binomtest(successes + undecided, row["trials"]).proportion_ci().high, abs=1e-6)
+    assert row["rate"] == (successes / (successes + failures) if successes + failures else None)
+
+
+@pytest.mark.parametrize(("count", "interval"), [(5, (None, None)), (6, (1, 7)), (9, (2, 9)), (100, (40, 62))])
+def test_the_medians_interval_takes_the_tabulated_ranks(count, interval):
+    row = tables.median(range(1, count + 1), range(2, count + 2))
+    assert (row["low"], row["high"], row["median"]) == (*interval, count / 2 + 1)
+
+
+@pytest.mark.parametrize(
+    ("model", "grid", "scaled", "argument"),
+    [
+        ("gaussian", {"n": 40, "k": 10}, "mu0", "mu"),
+        ("bernoulli", {"n": 40, "k": 12, "q": 0.1}, "a", "p"),
+        ("blocks", {"r": 3, "k": 10, "q": 0.1}, "alpha", "p"),
+    ],
+)
+def test_both_ends_of_a_bracket_regenerate_their_verdicts(model, grid, scaled, argument):
+    result = run(model, trials=2, grid=grid, bisect={scaled: [0, 20], "tolerance": 0.05})
+    for row in result.trials:
+        low, high = row["sdp_fails_at"], row["sdp_succeeds_at"]
+        assert low < high <= 1.05 * low
+        verdicts = [verify.certify(regenerate(row, **{argument: end})).verdict for end in (0.9 * low, low, high)]
+        assert verdicts == ["not-recovered", "not-recovered", "recovered"]
+
+
+def test_bisection_closes_in_on_both_sides_of_what_is_undecided():
+    bracket = bisect(lambda signal: None if 2 < signal < 5 else signal >= 5, 1, 10, 0.01)
+    assert 1.98 <= bracket.fails_at <= 2 < 5 <= bracket.succeeds_at <= 5.05
+    assert bracket.undecided > 0
+
+
+@pytest.mark.parametrize(("outcome", "ends"), [(True, (None, 0)), (False, (3, None)), (None, (None, None))])
+def test_bisection_claims_no_end_that_it_has_not_seen(outcome, ends):
+    assert bisect(lambda _: outcome, 0, 3, 1e-9)[:2] == ends
+
+
+def test_the_users_generator_and_methods():
+    methods = {"sdp": "sdp", "degree": heaviest_rows, "shrug": lambda instance: None}
+    rates = run(noisy_block, methods=methods, grid={"n": 30, "lift": np.array([0, 9])}).rates
+    assert [row["rate"] for row in rates] == [0, 0, None, 1, 1, None]
+    (row,) = run(noisy_block, grid={"n": 30}, bisect={"lift": [0, 2]}).thresholds
+    assert 0.1 < row["median"] < 1
+
+
+def test_the_users_method_may_give_a_partition():
+    methods = {"right": lambda case: 2 - case.partition, "wrong": lambda case: np.roll(case.partition, 1)}
+    rates = run("blocks", methods=methods, grid={"k": 5, "r": 3, "p": 1, "q": 0}).rates
+    assert [row["rate"] for row in rates] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("generator", "method", "message"),
+    [
+        (lambda n, seed: np.eye(n), "sdp", "a generator must return"),
+        (partial(noisy_block, lift=1), lambda instance: 0.5, "a method must return"),
+        (partial(noisy_block, lift=1), "theorem7", "does not suit"),
+    ],
+)
+def test_a_mistake_in_the_users_function_names_the_trial(generator, method, message):
+    with pytest.raises(verify.InputError, match=rf"n = 9, seed = \d+: .*{message}"):
+        run(generator, methods={"mine": method}, grid={"n": 9})
+
+
+def test_a_method_cannot_change_the_instance_for_the_next():
+    with pytest.raises(ValueError, match="read-only"):
+        run(methods={"mine": lambda instance: instance.dense.fill(0)}, grid={"n": 9, "k": 3, "mu": 1})
+
+
+def test_results_of_the_users_functions_are_reused_only_on_request(tmp_path):
+    again = partial(run, noisy_block, grid={"n": 12, "lift": 1}, out=tmp_path)
+    first = again()
+    with pytest.raises(verify.InputError, match="resume=True"):
+        again()
+    second = again(resume=True)
+    assert (second.resumed, second.trials) == (4, first.trials)
+
+
+def test_blas_has_one_thread_in_a_trial_and_is_restored():
+    def threads(*_):
+        return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    with threadpool_limits(2, "blas"):
+        result = run(methods={"alone": lambda _: threads() == 1}, grid={"n": 9, "k": 3, "mu": 1})
+        assert (result.rates[0]["rate"], threads()) == (1, 2)
+
+
+def test_ctrl_c_inside_a_search_is_never_recorded_as_an_outcome(tmp_path):
+    calls = itertools.count()
+
+    def interrupted(instance):
+        stop = next(calls) == 2
+        result = verify.certify(instance, progress=lambda _: stop and signal.raise_signal(signal.SIGINT))
+        return {"recovered": True, "not-recovered": False}.get(result.verdict)
+
+    again = partial(run, methods=[interrupted], grid={"n": 60, "k": 10, "mu": 1.7}, out=tmp_path, resume=True)
+    stopped = again()
+    assert (stopped.finished, stopped.undecided, stopped.exit_status, stopped.files) == (2, 0, 3, [])
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    resumed = again()
+    assert (resumed.finished, resumed.resumed, resumed.undecided) == (4, 2, 0)

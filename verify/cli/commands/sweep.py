@@ -1,0 +1,24 @@
+"""``hcverify sweep``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from verify.cli import options
+
+
+def run(
+    spec: Annotated[Path, Argument(metavar="SPEC.toml", help="The model, grid, trials, seed and methods.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the results. A stopped sweep resumes there.")],
+    jobs: Annotated[int | None, Option(metavar="N", help="How many processes. The default is one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure a phase diagram: run methods on random instances over a grid."""
+    from verify.cli.output import finish, progress
+    from verify.study.sweep import sweep
+
+    with progress() as show:
+        result = sweep(spec, out, jobs=jobs, scheduler=scheduler, progress=show)
+    finish(result, as_json=as_json)

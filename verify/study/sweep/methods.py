@@ -1,0 +1,180 @@
+"""What a sweep can ask of an instance. Each method is limited in steps, so that it answers alike on every run."""
+
+import math
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from verify.budget import Budget
+from verify.errors import InputError
+from verify.instance import Array, Instance
+from verify.results.common import Verdict
+
+
+class Outcome(NamedTuple):
+    """Whether a method succeeded, or None if it could not tell. ``note`` says what settled that."""
+
+    success: bool | None
+    note: str = ""
+
+
+Method = Callable[[Instance, int], Outcome]
+
+
+def run_method(method: str | Callable[[Instance], Any], instance: Instance, max_steps: int) -> Outcome:
+    if callable(method):
+        return _judged(method(instance), instance)
+    methods = COMMUNITY_METHODS if instance.partition is None else PARTITION_METHODS
+    if method not in methods:
+        raise InputError(f"the method {method} does not suit this instance: choose from {', '.join(methods)}")
+    return methods[method](instance, max_steps)
+
+
+def _judged(answer: Any, instance: Instance) -> Outcome:
+    """The user's method gives its own outcome, or the community or partition that it found."""
+    from verify.data.members import community_rows, partition_blocks
+
+    if answer is None or isinstance(answer, bool | np.bool_):
+        return Outcome(None if answer is None else bool(answer))
+    if isinstance(answer, str) or not isinstance(answer, Collection):
+        raise InputError(f"a method must return True, False, None or the vertices that it found, not {answer!r}")
+    if instance.partition is not None:
+        return Outcome(_same_blocks(partition_blocks(instance, answer), instance.partition))
+    return Outcome(len(answer) > 0 and np.array_equal(community_rows(instance, answer), _members(instance)))
+
+
+def _members(instance: Instance) -> Array:
+    assert instance.community is not None
+    return instance.community
+
+
+def _same_blocks(found: Array, planted: Array) -> bool:
+    return bool(len(np.unique(np.c_[found, planted], axis=0)) == found.max() + 1 == planted.max() + 1)
+
+
+def _certify(instance: Instance, max_steps: int, construction: str | None = None) -> Any:
+    from verify.api.certify import certify
+
+    return certify(instance, time_limit=math.inf, max_steps=max_steps, construction=construction)
+
+
+def _sdp(instance: Instance, max_steps: int) -> Outcome:
+    """The planted solution is the relaxation's only optimum."""
+    result = _certify(instance, max_steps)
+    if result.verdict == Verdict.UNDECIDED:
+        return Outcome(None, result.method)
+    recovered = result.verdict == Verdict.RECOVERED
+    tie, chance = result.sdp_optimal and not recovered, result.failure_probability is not None
+    return Outcome(recovered, result.method + " (a tie)" * bool(tie) + " (probabilistic)" * chance)
+
+
+def _theorem1(instance: Instance, _: int) -> Outcome:
+    """The sufficient condition (5) holds, with the model's means or else the sample's."""
+    from verify.paper.dual_certificate import sample_means, sufficient_condition
+
+    matrix, members, model = instance.dense, _members(instance), instance.model
+    alpha, beta = sample_means(matrix, members) if model is None else (model.alpha, model.beta)
+    left, right = sufficient_condition(matrix, members, alpha, beta)
+    return Outcome(bool(alpha >= beta and left > right))
+
+
+def _theorem2(instance: Instance, max_steps: int) -> Outcome:
+    """The necessary condition (10) holds."""
+    result = _certify(instance, max_steps, "theorem2")
+    if result.verdict == Verdict.NOT_RECOVERED:
+        return Outcome(False)
+    left, right = (result.construction.figures[side] for side in ("left side of (10)", "right side, at most"))
+    return Outcome(True if right is not None and right <= left else None)
+
+
+def _theorem7(instance: Instance, max_steps: int) -> Outcome:
+    """Theorem 7's matrix does not refute the partition."""
+    return Outcome(_certify(instance, max_steps, "theorem7").verdict != Verdict.NOT_RECOVERED)
+
+
+def _swap(instance: Instance, _: int) -> Outcome:
+    """Every exchange of a member for an outsider loses weight. Close calls are settled exactly."""
+    from verify.paper.swaps import best_swap
+    from verify.proof.arithmetic.frame import Frame
+
+    members = _members(instance)
+    swap = best_swap(Frame(instance), members)
+    if swap.gain < -swap.rounding:
+        return Outcome(True)
+    rivals = (np.sort(np.r_[members[members != leaving], entering]) for leaving, entering in swap.candidates)
+    return Outcome(False if any(_is_rival(instance, rows) for rows in rivals) else None)
+
+
+def _is_rival(instance: Instance, rows: Array) -> bool:
+    """Whether the checker agrees that ``rows`` are another set, which weighs at least as much as the community."""
+    from verify.proof.checker import subject_of
+    from verify.search.evidence import Evidence
+    from verify.search.recovery.counting import offer_rival
+
+    evidence = Evidence(subject_of(instance, _members(instance)[None, :]))
+    return offer_rival(evidence, rows, "rival") and evidence.facts.recovered is False
+
+
+def _mle(instance: Instance, max_steps: int) -> Outcome:
+    """The community is the only heaviest K-set."""
+    from verify.api.solve import solve
+
+    if _swap(instance, max_steps).success is False:
+        return Outcome(False, "swap")
+    if _sdp(instance, max_steps).success:
+        return Outcome(True, "relaxation")
+    planted = instance.labels_of(_members(instance))
+    result = solve(instance, community=planted, runner_up=True, time_limit=math.inf, max_steps=max_steps, jobs=1)
+    found = [result.community, *([] if result.runner_up is None else [result.runner_up.community])]
+    if any(_is_rival(instance, instance.rows_of(labels)) for labels in found):
+        return Outcome(False, "another set")
+    alone = result.runner_up_bound is not None and result.runner_up_bound < result.value
+    return (
+        Outcome(True, result.method) if alone and result.community == planted else Outcome(None, result.stopped or "")
+    )
+
+
+def _finder(name: str, instance: Instance, _: int) -> Outcome:
+    """The finder, told K alone and followed by a clean-up, gives exactly the community."""
+    from verify.search.finders import FINDERS, Weights
+
+    members = _members(instance)
+    return Outcome(np.array_equal(FINDERS[name](Weights(instance), len(members)), members))
+
+
+def _block_swap(instance: Instance, _: int) -> Outcome:
+    """Every exchange of two vertices between blocks loses weight."""
+    from verify.search.partition.exchanges import best_swaps, sums_to_blocks
+
+    matrix, blocks = instance.dense, instance.partition
+    assert blocks is not None
+    return Outcome(bool(best_swaps(matrix, blocks, sums_to_blocks(matrix, blocks))[0].max() < 0))
+
+
+def _spectral_clustering(instance: Instance, _: int) -> Outcome:
+    """Spectral clustering, told r alone and followed by a clean-up, gives exactly the partition."""
+    from verify.search.partition.finder import find_partition
+    from verify.search.partition.problem import framed
+    from verify.search.units import choose_frame
+
+    data, blocks = framed(choose_frame(instance), np.arange(instance.n)), instance.partition
+    assert blocks is not None
+    return Outcome(_same_blocks(find_partition(data, int(blocks.max()) + 1, Budget(math.inf)), blocks))
+
+
+COMMUNITY_METHODS: dict[str, Method] = {
+    "sdp": _sdp,
+    "theorem1": _theorem1,
+    "theorem2": _theorem2,
+    "swap": _swap,
+    "mle": _mle,
+    **{name: partial(_finder, name) for name in ("thresholding", "spectral", "message-passing")},
+}
+PARTITION_METHODS: dict[str, Method] = {
+    "sdp": _sdp,
+    "theorem7": _theorem7,
+    "swap": _block_swap,
+    "spectral": _spectral_clustering,
+}
