@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 import verify
 from tests.planted import bernoulli, gaussian, instance, mirrored
 from verify.proof.arithmetic.sums import set_value
+from verify.proof.claims import float_above
 from verify.search.densest import search, tree
 
 HARD = bernoulli(70, 2, 0.5, 0.5, 2)
@@ -47,9 +48,9 @@ def blind(monkeypatch):
 def test_agrees_with_enumeration_on_the_best_two(seed, blind):
     matrix, k = small_instance(seed)
     result, best = verify.solve(matrix, k, runner_up=seed % 2 == 1, jobs=1), ranked(matrix, k)
-    assert (result.status, result.value, result.upper_bound) == ("optimal", float(best[0]), float(best[0]))
+    assert (result.status, result.value, result.upper_bound) == ("optimal", float_above(best[0]), float_above(best[0]))
     if seed % 2 and k < len(matrix):
-        assert (result.runner_up.value, result.runner_up_proved) == (float(best[1]), True)
+        assert (result.runner_up.value, result.runner_up_proved) == (float_above(best[1]), True)
     assert verify.check(matrix, result.proof, exact=True).claim == "optimal"
 
 
@@ -69,6 +70,10 @@ def test_an_outlier_does_not_stall_the_search(outlier, k):
     result = verify.solve(matrix, k, max_steps=150)
     assert result.status == "optimal"
     assert ({3, 9} <= set(result.community)) == (outlier > 0)
+
+
+def test_heavy_penalties_that_every_set_must_pay_are_counted():
+    assert verify.solve(-mirrored(np.exp(3 * gaussian(30, 2, 0, 0))), 25, max_steps=150).status == "optimal"
 
 
 @pytest.mark.parametrize("matrix", [np.zeros((40, 40)), np.full((40, 40), 0.3), bernoulli(60, 12, 1, 0.3, 0)])
@@ -156,7 +161,7 @@ def test_the_users_set_is_compared_and_wins_a_tie():
 def test_a_range_gives_each_size_and_its_changes():
     matrix = gaussian(12, 4, 1, 5)
     table = verify.solve_range(matrix, 2, 7)
-    assert [table[k].value for k in range(2, 8)] == [float(ranked(matrix, k)[0]) for k in range(2, 8)]
+    assert [table[k].value for k in range(2, 8)] == [float_above(ranked(matrix, k)[0]) for k in range(2, 8)]
     members = set()
     for change, result in zip(table.changes, table, strict=True):
         members = members - set(change.left) | set(change.joined)
@@ -178,7 +183,7 @@ def test_a_graph_too_large_for_any_kernel_still_gets_a_bound(monkeypatch):
     monkeypatch.setattr(search, "MAX_KERNEL", 100)
     matrix = csr_array(bernoulli(500, 2, 0.02, 0.02, 0))
     result = verify.solve(matrix, 40, jobs=1)
-    assert "does not reduce" in result.stopped
+    assert "no kernel" in result.stopped
     assert result.value < result.upper_bound < 40 * matrix.sum(axis=1).max() / 3
 
 

@@ -84,15 +84,15 @@ class Solver:
     def _checked(self, search: Search, stopped: str | None, given: Array | None) -> SolveResult:
         leaders, instance = search.leaders, self.instance
         subject = subject_of(instance, leaders.rows[None, :])
-        facts = combine([check_step(subject, step) for step in search.steps], subject.value)
+        facts = search.facts or combine([check_step(subject, step) for step in search.steps], subject.value)
         assert facts.upper_bound is not None
-        status, value = Status.OPTIMAL if facts.best_set else Status.BOUNDED, float_nearest(subject.value)
+        status, value = Status.OPTIMAL if facts.best_set else Status.BOUNDED, float_above(subject.value)
         excess, pairs = facts.upper_bound - subject.value, math.comb(subject.k, 2)
         result = SolveResult(
             status=status,
             k=subject.k,
             value=value,
-            upper_bound=value if facts.best_set else float_above(facts.upper_bound),
+            upper_bound=float_above(facts.upper_bound),
             gap=float_above(excess / abs(subject.value)) if subject.value else None if excess else 0.0,
             mean_weight=float_nearest(subject.value / pairs) if pairs else None,
             method=search.method,
@@ -107,8 +107,8 @@ class Solver:
         )
         if self.runner_up and leaders.rival is not None and facts.runner_up_bound is not None:
             result.runner_up, rival_value = _rival(subject, leaders.rival)
-            result.runner_up_proved = proved = facts.runner_up_bound <= rival_value
-            result.runner_up_bound = result.runner_up.value if proved else float_above(facts.runner_up_bound)
+            result.runner_up_proved = facts.runner_up_bound <= rival_value
+            result.runner_up_bound = float_above(facts.runner_up_bound)
         result.seconds = search.budget.elapsed
         result.history = [*leaders.history, (result.seconds, value, result.upper_bound)]
         return result
@@ -118,4 +118,4 @@ def _rival(subject: Subject, rows: Array) -> tuple[Rival, Fraction]:
     instance = subject.instance
     best, other, value = instance.labels_of(subject.members), instance.labels_of(rows), set_value(instance, rows)
     behind = float_nearest(subject.value - value)
-    return Rival(other, float_nearest(value), behind, without(best, other), without(other, best)), value
+    return Rival(other, float_above(value), behind, without(best, other), without(other, best)), value

@@ -37,7 +37,7 @@ class SolveResult(Result):
 
     Attributes:
         status: ``optimal`` and ``upper_bound`` have passed the checker.
-        value: The total weight of the unordered pairs inside the community.
+        value: The total weight of the unordered pairs inside the community, rounded up to a float.
         gap: (upper_bound - value) / |value|; None where the value is 0 and the bound is not.
         mean_weight: The value for each pair; None at K = 1.
         method: What proved the bound.

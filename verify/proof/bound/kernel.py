@@ -111,8 +111,9 @@ def edges_above(instance: Instance, rows: Array, shift: float) -> Iterator[tuple
 
 
 def _largest_by_owner(parts: Array, owners: Array, count: int, most: int) -> Array:
-    """The sum of the ``most`` largest parts of each owner. Parts are at most 2^28, and there are under 2^24 owners."""
-    ordered = np.sort((owners << 32) | parts) & (2**32 - 1)
-    totals, sizes = np.concatenate([[0], np.cumsum(ordered)]), np.bincount(owners, minlength=count)
-    ends = np.cumsum(sizes)
+    """The sum of the ``most`` largest parts of each owner. Owners come in order, and parts are at most 2^28."""
+    sizes = np.bincount(owners, minlength=count)
+    if sizes.max() > most:
+        parts = np.sort((owners << 32) | parts) & (2**32 - 1)
+    totals, ends = np.concatenate([[0], np.cumsum(parts)]), np.cumsum(sizes)
     return np.asarray(totals[ends] - totals[ends - np.minimum(sizes, most)])

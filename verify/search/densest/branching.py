@@ -36,7 +36,7 @@ def expand(kernel: Kernel, node: Node, goal: Goal) -> list[Node]:
         return [node]
     rest, children = np.delete(node.free, node.place), []
     for taken, inside in ((1, np.union1d(node.inside, node.free[[node.place]])), (0, node.inside)):
-        child = counted_node(kernel, inside, rest)
+        child = counted_node(kernel, inside, rest, goal.members)
         if child.multipliers is not None and not goal.closes(child.bound) and time.time() < goal.deadline:
             child.point = node.point and node.point.fixed(node.place, taken ^ kernel.is_flipped)
             child.looseness = node.looseness
@@ -45,34 +45,37 @@ def expand(kernel: Kernel, node: Node, goal: Goal) -> list[Node]:
     return children
 
 
-def counted_node(kernel: Kernel, inside: Array, free: Array) -> Node:
-    """A node with its counting bound, or its exact worth where no choice is left."""
+def counted_node(kernel: Kernel, inside: Array, free: Array, members: Array) -> Node:
+    """A node with its counting bound, or its exact worth where no choice is left. ``members`` is a good set."""
     started, chosen = time.perf_counter(), only_set(inside, free, kernel.k)
     if chosen is not None:
         worth = kernel.worth(chosen)
         node = Node(inside, free, worth, found=[(worth, chosen)])
     else:
-        exponent, outlier = _survey(kernel, inside, free)
+        exponent, outlier = _survey(kernel, inside, free, members)
         multipliers = counting_multipliers(len(free), exponent, _FLOOR)
         node = Node(inside, free, leaf_bound(kernel, inside, free, multipliers), multipliers, exponent, outlier)
     node.check_seconds = time.perf_counter() - started
     return node
 
 
-def _survey(kernel: Kernel, inside: Array, free: Array) -> tuple[int, int | None]:
-    """The grid on which the heaviest weight has WEIGHT_BITS, and the place of its vertex if it dwarfs the rest.
+def _survey(kernel: Kernel, inside: Array, free: Array, members: Array) -> tuple[int, int | None]:
+    """The grid on which the weights that matter have WEIGHT_BITS, and the place of a vertex whose own dwarf the rest.
 
-    A pair that is far lighter than the rest is left to the floor.
+    A pair that is far lighter than any in the good set ``members`` does not matter, and is left to the floor.
     """
-    weights = kernel.block(free, np.concatenate([free, inside])) - kernel.shift
+    others = np.concatenate([free, inside])
+    weights = kernel.block(free, others) - kernel.shift
     np.fill_diagonal(weights, 0)
-    sizes, heaviest, load = np.abs(weights[weights != 0]), weights.max(axis=1), kernel.loads_of(free).max()
-    typical = float(np.partition(sizes, len(sizes) // 3)[len(sizes) // 3]) if len(sizes) else 0.0
-    exponents = [math.frexp(max(heaviest.max(), typical))[1]] if typical else []
-    exponents += [math.frexp(load)[1] - kernel.load_exponent] if load else []
-    # A tail of heavy weights is for the relaxation. Only a few that stand far above all others defeat its precision.
-    few = np.partition(sizes, -min(len(sizes), len(free)))[-min(len(sizes), len(free))] if len(sizes) else 0.0
-    outlier = int(heaviest.argmax()) if heaviest.max() / _OUTLIER > few else None
+    extremes, is_member = weights.max(axis=1), np.isin(others, members)
+    rows = is_member[: len(free)]
+    extremes[rows] = np.abs(weights[rows][:, is_member]).max(axis=1, initial=0).clip(min=extremes[rows])
+    sizes, load = np.sort(np.abs(weights[weights != 0])), kernel.loads_of(free).max()
+    exponents, outlier = [math.frexp(load)[1] - kernel.load_exponent] if load else [], None
+    if len(sizes):
+        exponents.append(math.frexp(max(extremes.max(), sizes[len(sizes) // 3]))[1])
+        # A tail of large weights is for the relaxation. Only a few that stand far above all others defeat it.
+        outlier = int(extremes.argmax()) if extremes.max() / _OUTLIER > sizes[-len(free) :][0] else None
     return WEIGHT_BITS - max(exponents, default=0), outlier
 
 

@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+import numpy as np
+
 from verify.instance import Array
 from verify.proof.bound.leaf import Multipliers
 from verify.proof.bound.tree import round_down
@@ -21,12 +23,14 @@ class Goal:
     Attributes:
         value: The value of some K-set. All others differ from it by multiples of ``spacing``, unless that is 0.
         deadline: When to stop, by ``time.time``, which all processes share.
+        members: The best set so far, as vertices of the kernel.
     """
 
     threshold: Fraction
     value: Fraction
     spacing: float
     deadline: float = math.inf
+    members: Array = field(default_factory=lambda: np.arange(0))
 
     def tighten(self, bound: Fraction) -> Fraction:
         return round_down(bound, self.value, self.spacing)

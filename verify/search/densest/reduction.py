@@ -12,7 +12,7 @@ import numpy as np
 
 from verify.budget import Budget
 from verify.instance import Array, Instance
-from verify.proof.bound.kernel import LOAD_BITS, MAX_POTENTIAL, Kernel, outside_loads
+from verify.proof.bound.kernel import LOAD_BITS, MAX_POTENTIAL, SHARE_BITS, Kernel, outside_loads
 from verify.proof.format import Step
 from verify.search.densest.multipliers import narrow
 from verify.search.densest.node import Goal
@@ -32,6 +32,7 @@ class Reduction:
 
     Attributes:
         potentials: A row takes less of an edge the higher its potential is above that of the other end.
+        total: The sum of the K largest loads with no kernel.
         seconds: How long one pass over the data takes.
     """
 
@@ -40,6 +41,7 @@ class Reduction:
     shift: float
     exponent: int
     potentials: Array
+    total: int = 0
     seconds: float = 0.0
 
     @classmethod
@@ -55,20 +57,25 @@ class Reduction:
         """
         start = cls.level(instance, k, weights.shift, weights.heaviest)
         heights, velocity, stride = np.zeros(instance.n), np.zeros(instance.n), 0.0
-        best, least, allowance = start.potentials, math.inf, _TIME_SHARE * budget.remaining
+        best, kept, least, allowance = start.potentials, 0, math.inf, _TIME_SHARE * budget.remaining
         for passes in range(1, _MOST_PASSES + 1):
             started, potentials = time.perf_counter(), np.minimum(heights + _MOMENTUM * velocity, MAX_POTENTIAL)
             loads = outside_loads(instance, k, start.shift, start.exponent, np.arange(0), potentials.astype(np.int64))
             # A later pass sorts the rows better, so it is kept unless its bound is clearly worse.
-            if (total := np.partition(loads, -k)[-k:].sum(dtype=float)) <= 1.02 * least:
-                best, least = potentials, min(total, least)
+            if (total := sum(np.partition(loads, -k)[-k:].tolist())) <= 1.02 * least:
+                best, kept, least = potentials, total, min(total, least)
             stride = stride or _STRIDE / (loads.max() + 1)
             velocity = _MOMENTUM * velocity + stride * loads
             heights += velocity
             seconds = time.perf_counter() - started
             if (passes + 1) * seconds > allowance:
                 break
-        return cls(instance, k, start.shift, start.exponent, narrow(best), seconds)
+        return cls(instance, k, start.shift, start.exponent, narrow(best), kept, seconds)
+
+    @property
+    def bound(self) -> Fraction:
+        """What the loads prove with no kernel."""
+        return math.comb(self.k, 2) * Fraction(self.shift) + self.total / Fraction(2) ** (self.exponent + SHARE_BITS)
 
     def arrays(self, rows: Array) -> dict[str, Array | float]:
         """How a step names this reduction, with ``rows`` as its kernel."""
@@ -90,7 +97,7 @@ class Reduction:
         sizes = np.geomspace(least, most, 1 + int(math.log(most / least, _GROWTH))).astype(int).tolist()[:-1]
 
         def suffices(size: int) -> bool:
-            if budget.remaining < 4 * self.seconds:
+            if budget.remaining < 5 * self.seconds:
                 return True
             kernel = self.kernel(self.rows(members, size))
             return goal.closes(best_mixture(kernel, np.searchsorted(kernel.rows, members)))

@@ -14,12 +14,13 @@ from verify.proof.arithmetic.sums import set_value
 from verify.proof.bound.kernel import Kernel
 from verify.proof.bound.tree import LEAF
 from verify.proof.checker import subject_of
+from verify.proof.claims import Facts
 from verify.proof.format import Step
 from verify.search.densest.branching import LARGE
 from verify.search.densest.finder import best_set, best_swap
 from verify.search.densest.leaders import Leaders
 from verify.search.densest.multipliers import leaf_arrays
-from verify.search.densest.reduction import Reduction, best_mixture
+from verify.search.densest.reduction import Reduction
 from verify.search.densest.tree import Tree
 from verify.search.densest.weights import Weights
 from verify.search.densest.workers import Workers
@@ -29,6 +30,8 @@ MAX_KERNEL = 3000
 _NEVER_REDUCED = 200
 # Solving the relaxation of m vertices once takes about this many seconds times m^2.
 _ROOT_SECONDS = 6e-6
+# One pass over the data, as the loads and their check each need, takes about this many seconds for each edge.
+_PASS_SECONDS = 8e-8
 _KERNEL_GROWTH = 1.5
 _FINDER_SHARE = 0.3
 _RECOVERY_SHARE = 0.3
@@ -40,6 +43,7 @@ class Search:
 
     Attributes:
         method: What the steps are, in words.
+        facts: What the checker made of the steps, where it has seen them already.
         nodes: How many nodes all its trees had.
         obstacle: What, other than a limit of the budget, kept the bound from its goal.
     """
@@ -53,6 +57,7 @@ class Search:
             self.leaders.offer(rows, set_value(instance, rows))
         self.nodes, self.obstacle = 0, ""
         self.is_settled = False
+        self.facts: Facts | None = None
         ceiling = Reduction.level(instance, self.k, weights.heaviest, weights.heaviest)
         self.steps, self.method = [_step(ceiling.arrays(np.arange(0)), 0.0)], "the largest weight"
         self._bound = math.comb(self.k, 2) * Fraction(weights.heaviest)
@@ -71,23 +76,22 @@ class Search:
             return
         if instance.n <= _NEVER_REDUCED:
             self._grow_tree(None, workers, leaders.value)
-        elif self.budget.remaining > 0:
+        elif self.budget.remaining > 2 * _PASS_SECONDS * instance.edges:
             self._reduce(workers)
 
     def _reduce(self, workers: Workers) -> None:
         """Bound by loads alone, then try the paper's certificate, and then trees on ever larger kernels."""
         leaders, budget, n = self.leaders, self.budget, self.instance.n
         reduction = Reduction.balanced(self.instance, self.k, self.weights, budget)
-        bound = reduction.kernel(np.arange(0)).worth(np.arange(self.k))
-        self._keep(bound, "degree and flow bounds", reduction.arrays(np.arange(0)))
+        self._keep(reduction.bound, "degree and flow bounds", reduction.arrays(np.arange(0)))
         if self._settles("shared out the edges"):
             return
         affordable = int(min(MAX_KERNEL, max(_NEVER_REDUCED, math.sqrt(budget.time_limit / _ROOT_SECONDS))))
         most = min(n - 1, affordable - self.k)
         size = reduction.sufficient_size(leaders.rows, leaders.goal, most, budget) if most > self.k else n
-        if size > LARGE and not leaders.runner_up and self._is_recovered():
+        if size > LARGE and not leaders.runner_up and self._is_recovered(reduction.seconds):
             return
-        while not self.is_settled and budget.allows(2 * reduction.seconds):
+        while not self.is_settled and budget.allows(3 * reduction.seconds):
             if n <= min(affordable, _KERNEL_GROWTH * (size + self.k)):
                 self._grow_tree(None, workers, leaders.value)
                 return
@@ -95,7 +99,8 @@ class Search:
                 hopeless = leaders.value if size < most else self._bound - Fraction(self.weights.spacing)
                 self._grow_tree(reduction, workers, hopeless, size)
             if size >= most:
-                self.obstacle = self.obstacle or f"the graph does not reduce to a kernel of {affordable:,} vertices"
+                if not (self.obstacle or budget.exhausted):
+                    self.obstacle = f"no kernel of {affordable:,} vertices settles it"
                 return
             size = min(most, int(_KERNEL_GROWTH * size))
 
@@ -106,9 +111,7 @@ class Search:
         if reduction is not None:
             arrays, method = reduction.arrays(reduction.rows(leaders.rows, size)), f"{method} on {size:,} vertices"
         kernel = Kernel.of(self.instance, self.k, Step("bound.tree", **arrays))
-        tree = Tree(kernel, leaders)
-        if len(kernel.loads):
-            tree.phantom = max(tree.phantom, best_mixture(kernel, np.searchsorted(kernel.rows, leaders.rows)))
+        tree = Tree(kernel, leaders, reduction.seconds if reduction else 0.0)
         try:
             tree.grow(self.budget, workers, hopeless)
         finally:
@@ -117,20 +120,21 @@ class Search:
             self.obstacle = "the proof reached its size limit" if tree.is_full else ""
             self._keep(tree.bound, method, arrays | tree.arrays())
 
-    def _is_recovered(self) -> bool:
+    def _is_recovered(self, reserve: float) -> bool:
         """Whether the paper's relaxation proves the best set so far. Its proof is small, and scales much further."""
         from verify.search.evidence import Evidence
         from verify.search.recovery import search_recovery
 
         budget, evidence = self.budget, Evidence(subject_of(self.instance, self.leaders.rows[None, :]))
-        share = Budget(max(0.0, _RECOVERY_SHARE * budget.remaining), min(_RECOVERY_STEPS, budget.max_steps))
+        share = Budget(max(0.0, _RECOVERY_SHARE * (budget.remaining - reserve)), min(_RECOVERY_STEPS, budget.max_steps))
         budget.report(f"K={self.k}: trying the certificate of exact recovery")
         try:
             search_recovery(evidence, share)
         except InputError:  # too large for the memory at hand
             return False
         if evidence.facts.best_set:
-            self.steps, self.method, self.is_settled = evidence.steps, "the relaxation's certificate", True
+            self.steps, self.method, self.facts = evidence.steps, "the relaxation's certificate", evidence.facts
+            self.is_settled = True
         return self.is_settled
 
     def _keep(self, bound: Fraction, method: str, arrays: dict) -> None:

@@ -18,6 +18,7 @@ from verify.search.densest.branching import LARGE, counted_node, expand
 from verify.search.densest.leaders import Leaders
 from verify.search.densest.multipliers import leaf_arrays, narrow
 from verify.search.densest.node import Goal, Node
+from verify.search.densest.reduction import best_mixture
 from verify.search.densest.workers import Workers
 from verify.threads import blas_threads_for
 
@@ -39,16 +40,19 @@ class Tree:
         size: How many nodes the tree has.
     """
 
-    def __init__(self, kernel: Kernel, leaders: Leaders) -> None:
+    def __init__(self, kernel: Kernel, leaders: Leaders, check_seconds: float) -> None:
+        """``check_seconds`` is how long the checker will take to derive the kernel."""
         self.kernel, self.leaders, self.phantom, self.size = kernel, leaders, leaders.goal.threshold, 1
-        self.root = counted_node(kernel, np.arange(0), np.arange(kernel.size))
+        self.root = counted_node(kernel, np.arange(0), np.arange(kernel.size), self._members())
+        if len(kernel.loads):
+            self.phantom = max(self.phantom, best_mixture(kernel, self._members()))
         self._origin = leaders.value
         self._branched: list[Node] = []
         # Each open node has the least bound above it or at it: as a float to choose by, and exactly.
         self._open: dict[Node, tuple[float, Fraction]] = {}
         self._running: dict[Future[list[Node]], Node] = {}
         self._closed_bound = leaders.value
-        self._proof_bytes, self._check_seconds = 0, 0.0
+        self._proof_bytes, self._check_seconds = 0, check_seconds
         self._admit(self.root, self.root.bound)
 
     @property
@@ -95,13 +99,16 @@ class Tree:
             leaves += [] if node.children or node.multipliers is None else [node.multipliers]
         return {"tree": narrow(np.array(order)), **leaf_arrays(leaves)}
 
+    def _members(self) -> Array:
+        return np.searchsorted(self.kernel.rows, self.leaders.rows)
+
     def _goal(self) -> Goal:
         goal = self.leaders.goal
         return replace(goal, threshold=max(goal.threshold, self.phantom))
 
     def _step(self, workers: Workers, deadline: float) -> None:
         """Hand nodes to the workers, expand one here, and take in whatever is ready."""
-        goal = replace(self._goal(), deadline=deadline)
+        goal = replace(self._goal(), deadline=deadline, members=self._members())
         own = self._next(goal)
         # A second node for each worker keeps it busy while this process is, unless nodes take long.
         depth = 1 if self.kernel.size > LARGE else 2
