@@ -31,8 +31,27 @@ class Rival:
     extra: list[Label]
 
 
+class _Answer(Result):
+    """What follows from a status and the data."""
+
+    status: Status
+    instance: Instance
+
+    @property
+    def n(self) -> int:
+        return self.instance.n
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.instance.notes
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.status == Status.OPTIMAL else 3
+
+
 @dataclass(eq=False)
-class SolveResult(Result):
+class SolveResult(_Answer):
     """The best K-set that was found, and a proved bound on all K-sets. The JSON keys are attributes.
 
     Attributes:
@@ -79,24 +98,12 @@ class SolveResult(Result):
     history: list[tuple[float, float, float]] = field(default_factory=list, repr=False)
 
     @property
-    def n(self) -> int:
-        return self.instance.n
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.instance.notes
-
-    @property
     def community(self) -> list[Label]:
         return self.instance.labels_of(self.members)
 
     @property
     def assurance(self) -> Assurance:
         return Assurance.of(self.failure_probability)
-
-    @property
-    def exit_status(self) -> int:
-        return 0 if self.status == Status.OPTIMAL else 3
 
 
 @dataclass(frozen=True)
@@ -109,7 +116,7 @@ class Change:
 
 
 @dataclass(eq=False)
-class RangeResult(Result):
+class RangeResult(_Answer):
     """The best set of each size. Iterate over it, or index it by K.
 
     Attributes:
@@ -124,6 +131,10 @@ class RangeResult(Result):
     skipped: list[int]
     seconds: float
 
+    def __post_init__(self) -> None:
+        proved = not self.skipped and all(result.status == Status.OPTIMAL for result in self.results)
+        self.status, self.instance = Status.OPTIMAL if proved else Status.BOUNDED, self.results[0].instance
+
     def __iter__(self) -> Iterator[SolveResult]:
         return iter(self.results)
 
@@ -134,30 +145,9 @@ class RangeResult(Result):
         return {result.k: result for result in self.results}[k]
 
     @property
-    def instance(self) -> Instance:
-        return self.results[0].instance
-
-    @property
-    def n(self) -> int:
-        return self.instance.n
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.instance.notes
-
-    @property
-    def status(self) -> Status:
-        proved = not self.skipped and all(result.status == Status.OPTIMAL for result in self.results)
-        return Status.OPTIMAL if proved else Status.BOUNDED
-
-    @property
     def changes(self) -> list[Change]:
         sets = [[], *(result.community for result in self.results)]
         return [Change(len(new), without(new, old), without(old, new)) for old, new in pairwise(sets)]
-
-    @property
-    def exit_status(self) -> int:
-        return 0 if self.status == Status.OPTIMAL else 3
 
 
 def without(labels: list[Label], others: list[Label]) -> list[Label]:

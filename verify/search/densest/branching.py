@@ -135,8 +135,8 @@ class _Bounding:
 
     def _try_leaf(self, relaxation: Relaxation, iterate: Iterate) -> float:
         """Keep the iterate's multipliers if the checker finds them better. Gives its bound less its estimate."""
-        node = self.node
-        multipliers = rounded_multipliers(relaxation, iterate, node.exponent, _FLOOR)
+        node, root_k = self.node, min(self.kernel.k, self.kernel.size - self.kernel.k)
+        multipliers = rounded_multipliers(relaxation, iterate, node.exponent, _FLOOR, root_k)
         started = time.perf_counter()
         bound = leaf_bound(self.kernel, node.inside, node.free, multipliers)
         if bound < node.bound:

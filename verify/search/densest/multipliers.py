@@ -25,12 +25,17 @@ def counting_multipliers(m: int, exponent: int, floor: int) -> Multipliers:
     return Multipliers(exponent, floor, 0, np.zeros(m, np.int8), empty, narrow(cuts.terms), cuts.offsets, empty)
 
 
-def rounded_multipliers(relaxation: Relaxation, iterate: Iterate, exponent: int, floor: int) -> Multipliers:
-    """The leaf for a relaxation whose weights were on the grid of ``exponent`` and ``floor``."""
+def rounded_multipliers(
+    relaxation: Relaxation, iterate: Iterate, exponent: int, floor: int, root_k: int
+) -> Multipliers:
+    """The leaf for a relaxation whose weights were on the grid of ``exponent`` and ``floor``.
+
+    ``root_k`` sets the factor's precision. That is the same throughout a tree, as one array holds all factors.
+    """
     factor, prices = _factor_and_prices(relaxation, iterate)
     cuts = iterate.point.cuts.active()
     weights = cuts.multipliers.astype(float) / (2 * relaxation.scale)
-    most = _SHORT_FACTOR if relaxation.k <= _MOST_FOR_SHORT else leaf.MAX_FACTOR
+    most = _SHORT_FACTOR if root_k <= _MOST_FOR_SHORT else leaf.MAX_FACTOR
     room = [
         most**2 / (np.abs(factor).max(initial=0) ** 2 + 1),
         leaf.MAX_PRICE / (np.abs(prices).max() + 1),

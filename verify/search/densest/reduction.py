@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -50,27 +50,27 @@ class Reduction:
         return cls(instance, k, shift, LOAD_BITS - math.frexp(heaviest - shift)[1], np.zeros(instance.n, np.int8))
 
     @classmethod
-    def balanced(cls, instance: Instance, k: int, weights: Weights, budget: Budget) -> Reduction:
+    def balanced(cls, instance: Instance, k: int, weights: Weights, goal: Goal, budget: Budget) -> Reduction:
         """Raise each row's potential in step with its load, as a flow would push weight away from it.
 
         The loads level out within each layer of the graph's density, and the potentials sort the rows by layer.
         """
         start = cls.level(instance, k, weights.shift, weights.heaviest)
         heights, velocity, stride = np.zeros(instance.n), np.zeros(instance.n), 0.0
-        best, kept, least, allowance = start.potentials, 0, math.inf, _TIME_SHARE * budget.remaining
+        best, least, allowance = start, math.inf, _TIME_SHARE * budget.remaining
         for passes in range(1, _MOST_PASSES + 1):
             started, potentials = time.perf_counter(), np.minimum(heights + _MOMENTUM * velocity, MAX_POTENTIAL)
             loads = outside_loads(instance, k, start.shift, start.exponent, np.arange(0), potentials.astype(np.int64))
             # A later pass sorts the rows better, so it is kept unless its bound is clearly worse.
             if (total := sum(np.partition(loads, -k)[-k:].tolist())) <= 1.02 * least:
-                best, kept, least = potentials, total, min(total, least)
+                best, least = replace(start, potentials=narrow(potentials), total=total), min(total, least)
             stride = stride or _STRIDE / (loads.max() + 1)
             velocity = _MOMENTUM * velocity + stride * loads
             heights += velocity
             seconds = time.perf_counter() - started
-            if (passes + 1) * seconds > allowance:
+            if (passes + 1) * seconds > allowance or goal.closes(best.bound):
                 break
-        return cls(instance, k, start.shift, start.exponent, narrow(best), kept, seconds)
+        return replace(best, seconds=seconds)
 
     @property
     def bound(self) -> Fraction:

@@ -82,7 +82,7 @@ class Search:
     def _reduce(self, workers: Workers) -> None:
         """Bound by loads alone, then try the paper's certificate, and then trees on ever larger kernels."""
         leaders, budget, n = self.leaders, self.budget, self.instance.n
-        reduction = Reduction.balanced(self.instance, self.k, self.weights, budget)
+        reduction = Reduction.balanced(self.instance, self.k, self.weights, leaders.goal, budget)
         self._keep(reduction.bound, "degree and flow bounds", reduction.arrays(np.arange(0)))
         if self._settles("shared out the edges"):
             return

@@ -91,6 +91,8 @@ class Tree:
             else:
                 node.bound = below
         self._branched.clear()
+        for node in self._open:
+            node.point = None
         order, leaves, pending = [], [], [self.root]
         while pending:
             node = pending.pop()
