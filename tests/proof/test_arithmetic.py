@@ -18,6 +18,7 @@ from scipy.sparse import csr_array
 
 from tests.planted import instance, mirrored
 from tests.proof.steps import cliques
+from verify import limits
 from verify.errors import InputError, Rejected
 from verify.exact.inertia import inertia
 from verify.exact.rational import exact
@@ -114,6 +115,12 @@ def test_a_frame_is_as_close_as_it_says(square, exponent, shift, sparse):
     block = fractions(frame.block(rows, np.arange(4)))
     assert (abs(block - real[rows]) <= 2 * UNIT * abs(block) + 2 * TINY).all()
     assert encloses(frame.weights_to(rows), real[rows].sum(axis=0))
+
+
+def test_a_frame_refuses_rows_that_do_not_fit_in_memory(monkeypatch):
+    monkeypatch.setattr(limits, "fits_in_memory", lambda size: False)
+    with pytest.raises(InputError, match="memory"):
+        Frame(instance(csr_array(cliques(3, 1))), 0, 0.5).weights_to(np.arange(3))
 
 
 @pytest.mark.parametrize(

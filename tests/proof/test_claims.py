@@ -9,7 +9,8 @@ import pytest
 
 from tests.planted import instance
 from tests.proof.steps import changed, cliques
-from verify.errors import Rejected
+from verify import limits
+from verify.errors import InputError, Rejected
 from verify.instance import Instance
 from verify.proof.checker import check_proof
 from verify.proof.claims import Facts, combine, float_above, float_nearest
@@ -79,6 +80,12 @@ def test_a_bound_is_rounded_up():
 def test_a_proof_of_something_else_is_rejected(data, proof, reason):
     with pytest.raises(Rejected, match=reason):
         check_proof(data, proof)
+
+
+def test_a_partition_past_the_dense_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_DENSE_VERTICES", 4)
+    with pytest.raises(InputError, match="too many"):
+        check_proof(DATA, about(partition=np.arange(5)))
 
 
 def test_a_changed_proof_passes_where_its_new_claim_is_true():

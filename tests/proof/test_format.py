@@ -84,7 +84,7 @@ def test_every_stored_proof_still_holds(stored, exact, stored_data):
 def test_a_proof_that_does_not_fit_in_memory_is_refused(name, purpose, stored_data, monkeypatch):
     proof = Proof.load(FORMATS / f"proof-v1-{name}.npz")
     data, last = stored_data[proof.data], replace(proof, steps=proof.steps[-1:])
-    monkeypatch.setattr(limits, "fits_in_memory", lambda size: False)
+    monkeypatch.setattr(limits, "fits_in_memory", lambda size: size == 0)
     with pytest.raises(InputError, match=purpose):
         check_proof(data, last)
 

@@ -106,8 +106,8 @@ def test_a_singular_witness_tells_a_tie_from_a_loss_exactly():
         (0 * BOTH, [[1, 0], [0, 1]], "is zero"),
         (BOTH[:1], [[1]], "own point"),
         (BOTH, [[4, 1], [1, 4]], "do not sum"),
-        ([[2, 2, 2, 2, -1, -1]], [[1]], "negative entry"),
-        ([[4, 1, 1, 1, 1, 1]], [[1]], "above 1"),
+        ([[-2, -1, 5, 7, 7, 8]], [[1]], "negative entry"),
+        ([[0, 0, 1, 1, 1, 3]], [[1]], "above 1"),
     ],
 )
 def test_an_unsound_witness_is_rejected(basis, core, reason):

@@ -9,7 +9,7 @@ from scipy.linalg import block_diag, hadamard
 
 import verify
 from tests.planted import gaussian, instance, mirrored
-from tests.proof.steps import cliques
+from tests.proof.steps import changed, cliques
 from verify.budget import Budget
 from verify.exact.checker import check_step
 from verify.proof.checker import subject_of
@@ -67,6 +67,25 @@ def test_an_optimum_is_proved_to_be_one_and_to_be_the_only_one_or_not(name):
 def test_units_do_not_matter(name, scale, shift):
     matrix, k, only = CASES[name]
     assert settled(mirrored(matrix * scale + shift), range(k)) == (only, True)
+
+
+@pytest.mark.parametrize("weight", [-1e12, -1e308])
+@pytest.mark.parametrize("name", ["twins", "two copies among many"])
+def test_a_forbidden_pair_does_not_matter(name, weight):
+    matrix, k, only = CASES[name]
+    assert settled(changed(matrix, (9, 10, weight)), range(k)) == (only, True)
+
+
+def test_weights_too_far_apart_to_search_leave_it_open():
+    assert settled(changed(cliques(3, 1, 1), (1, 3, 1e300)), range(3)) == (None, None)
+
+
+def test_a_breakdown_of_the_solver_leaves_it_open(monkeypatch):
+    def panic(*_):
+        raise type("PanicException", (BaseException,), {})
+
+    monkeypatch.setattr("clarabel.DefaultSolver", panic)
+    assert settled(TWO_EDGES, range(4)) == (None, None)
 
 
 def test_a_clique_among_many_takes_its_second_round_by_splitting():

@@ -78,12 +78,13 @@ def check_witness(subject: Subject, step: Step) -> Facts:
     core = read_long_symmetric(step, "matrix", len(basis))
     _require_room(len(support), np.abs(core).max())
     prove_integers_definite(core, "the witness's core")
-    point = congruence(basis.T, core)
-    trace = point.trace()
+    # The trace and the sum of W cost far less than W itself, so they come first.
+    trace, totals = (core * product(basis, basis.T)).sum(), basis.sum(axis=1)
     require(trace > 0, "the witness is zero")
+    require(totals @ core @ totals == k * trace, "the witness's entries do not sum to K^2")
+    point = congruence(basis.T, core)
     require(point.min() >= 0, "the witness has a negative entry")
     require(k * point.diagonal().max() <= trace, "the witness has a diagonal entry above 1")
-    require(point.sum() == k * trace, "the witness's entries do not sum to K^2")
     # No entry of Z is above 1, so Z is Z* just if all of its sum lies inside the community.
     inside = np.isin(support, subject.members)
     require(point[np.ix_(inside, inside)].sum() < k * trace, "the witness is the community's own point")

@@ -5,13 +5,15 @@ rounds end with the line of xi, which proves recovery, or with a face whose inte
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from verify.budget import Budget
-from verify.instance import Array
+from verify.instance import Array, Instance
 from verify.limits import fits_in_memory
+from verify.proof.claims import Subject
 from verify.proof.tie import MAX_ROUNDS
 from verify.search.evidence import Evidence
 from verify.search.recovery.clique import clique_polyhedron
@@ -29,7 +31,8 @@ _BYTES_PER_ENTRY = 400
 _QUICK_DIMENSION, _MAX_DIMENSION = 32, 64
 _GUESSES = 4
 _NEGLIGIBLE = (1e-7, 1e-3)
-_NO_CLIPPING = 2.0**60
+# In the frame's units: the depth at which weights are clipped, and the size past which floats cannot guess a round.
+_FLOOR, _LARGEST = 2.0**16, 2.0**26
 
 
 def settle_tie(evidence: Evidence, budget: Budget) -> None:
@@ -37,7 +40,9 @@ def settle_tie(evidence: Evidence, budget: Budget) -> None:
     subject = evidence.subject
     if not fits_in_memory(_BYTES_PER_ENTRY * subject.n**2):
         return
-    face = Face(subject, choose_frame(subject.instance))
+    face = _whole_face(subject)
+    if not np.abs(face.frame.block(np.arange(subject.n), np.arange(subject.n))).max() < _LARGEST:
+        return
     while not evidence.settled and len(face.rounds) < MAX_ROUNDS:
         narrower = _next_face(face, evidence, budget)
         if narrower is None or (face.rounds and narrower.dimension == face.dimension):
@@ -49,12 +54,25 @@ def settle_tie(evidence: Evidence, budget: Budget) -> None:
         evidence.offer(witness, METHOD)
 
 
+def _whole_face(subject: Subject) -> Face:
+    """The face before any round, for the data with its very negative weights outside the community raised."""
+    frame, matrix = choose_frame(subject.instance), subject.instance.dense
+    raised = np.maximum(matrix, np.ldexp(frame.shift - _FLOOR, -frame.exponent))
+    inside = np.ix_(subject.members, subject.members)
+    raised[inside] = matrix[inside]
+    np.fill_diagonal(raised, 0)
+    if not (raised > matrix).any():
+        return Face(subject, frame)
+    # The outliers may have kept the frame from magnifying the other weights enough.
+    return _whole_face(replace(subject, instance=Instance(raised, subject.instance.labels)))
+
+
 def _next_face(face: Face, evidence: Evidence, budget: Budget) -> Face | None:
     """The face after one more round that the checker accepts."""
     for guess in _guesses(face, evidence, budget):
         for negligible in _NEGLIGIBLE:
             narrower = face.narrowed(guess, negligible)
-            if narrower is not None and evidence.offer(narrower.step(), METHOD):
+            if narrower is not None and evidence.offer(narrower.about(evidence.subject).step(), METHOD):
                 return narrower
     return None
 
@@ -75,7 +93,7 @@ def _large_guesses(face: Face, kernel: Array, evidence: Evidence, budget: Budget
     if not face.rounds and clique is not None:
         yield _clique_round(face)
     elif not face.rounds:
-        yield from splitting_rounds(face, CommunityPolyhedron(subject, face.frame, _NO_CLIPPING), kernel, budget)
+        yield from splitting_rounds(face, CommunityPolyhedron(subject, face.frame, _LARGEST), kernel, budget)
     elif clique is not None and face.dimension == subject.n:
         yield from splitting_rounds(face, clique, kernel, budget)
 

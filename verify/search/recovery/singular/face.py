@@ -90,6 +90,17 @@ class Face:
         scalars = np.c_[np.ones(n * n, dtype=np.int64), np.eye(n, dtype=np.int64).ravel()]
         return sparse.hstack([sparse.csr_array(scalars), entries], format="csr")
 
+    def about(self, subject: Subject) -> Face:
+        """The same face for data that is lower outside the community. Round 0's multipliers make up the difference."""
+        searched, real = self.subject.instance.dense, subject.instance.dense
+        if not (lower := real < searched).any():
+            return self
+        (high, low), denominator = as_integers(np.array([searched[lower], real[lower]]))
+        first, multipliers = self.rounds[0], self.rounds[0].multipliers * denominator
+        multipliers[lower] += (high - low) * self.weight
+        first = Round(first.lam * denominator, first.eta * denominator, multipliers, first.kernel)
+        return Face(subject, self.frame, (first, *self.rounds[1:]), self.weight * denominator)
+
     def step(self) -> Step:
         arrays = {"weight": long_integers(self.weight), "rounds": np.asarray(len(self.rounds))}
         for index, past in enumerate(self.rounds):

@@ -103,8 +103,14 @@ def _maximise_margin(zero: Affine, nonnegative: Affine, matrix: Affine, budget: 
     objective = np.r_[np.zeros(count), -1.0]
     quadratic = sparse.csc_array((count + 1, count + 1))
     cones += [clarabel.PSDTriangleConeT(size)] if size else []
-    solution = clarabel.DefaultSolver(quadratic, objective, constraints, offsets, cones, settings).solve()
     dual = np.zeros((size, size))
+    try:
+        solution = clarabel.DefaultSolver(quadratic, objective, constraints, offsets, cones, settings).solve()
+    except BaseException as error:
+        # A numerical breakdown in Clarabel is a Rust panic, whose class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        return np.zeros(count), -np.inf, dual
     dual[rows, columns] = solution.z[len(offsets) - len(rows) :] / scale
     solved = max(solution.r_prim, abs(solution.obj_val - solution.obj_val_dual)) < _ZERO_MARGIN
     return np.array(solution.x[:-1]), solution.x[-1] if solved else -np.inf, mirror(dual)
