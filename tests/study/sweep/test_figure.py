@@ -19,12 +19,18 @@ def words(model, **keys):
 
 def test_a_map_has_a_panel_for_each_method_and_the_theorys_curves():
     found = words("bernoulli", methods=["swap", "sdp"], grid={"n": 40, "p": [0.3, 1], "k": [4, 20, 39], "q": 0.1})
-    assert {"SDP", "swap condition", "success rate", "K", "p", "theory: information limit"} <= found
+    assert {"SDP", "swap condition", "success rate", "K", "p", "asymptotic: information limit"} <= found
 
 
 def test_the_scaling_of_figure_1_adds_a_panel_for_the_limit():
     found = words("gaussian", grid={"n": [30, 40], "rho": [0.3, 1]}, bisect={"mu0": [0, 20]})
-    assert {"n = 30", "n = 40", "n → ∞", "theory: SDP necessary", "theory: SDP sufficient"} <= found
+    assert {
+        "n = 30",
+        "n = 40",
+        "n → ∞, with the points of n = 40",
+        "asymptotic: SDP necessary",
+        "asymptotic: SDP sufficient",
+    } <= found
 
 
 def test_a_bisection_that_finds_nothing_still_has_a_figure():
@@ -46,3 +52,4 @@ def test_curves_come_in_the_units_of_the_axis():
     clique = theory.at_finite_n("bernoulli", "c", {"n": 400, "p": 1, "q": 0.5})
     assert (clique["SDP necessary"], clique["SDP sufficient"]) == (0.5, 2)
     assert theory.at_finite_n("bernoulli", "c", {"n": 400, "p": 0.9, "q": 0.5}) == {}
+    assert theory.at_finite_n("gaussian", "n", {"rho": 1, "mu0": 3}) == {}

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -150,6 +151,7 @@ def test_the_users_files_are_not_replaced(name, tmp_path):
         (["--jobs", 0], "number of jobs"),
         (["--jobs", 2, "--scheduler", "x"], "not both"),
         (["--scheduler", ""], "address"),
+        (["--scheduler", "127.0.0.1:port"], "--scheduler needs Dask" if find_spec("distributed") is None else "reach"),
     ],
 )
 def test_bad_workers_are_refused(options, message, cli, tmp_path):

@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
+from importlib import import_module
 from numbers import Integral
 from typing import Any
 
@@ -17,6 +18,8 @@ from verify.study.sweep.spec import Spec, read_spec
 from verify.study.sweep.trial import Record, Task, first_seed
 
 MAX_JOBS = 1024
+
+_NEEDED_AT_THE_END = ("scipy.special", "verify.study.sweep.figure", "matplotlib.backends.backend_pdf")
 
 Done = dict[tuple[int, int], Record]
 
@@ -90,7 +93,11 @@ def _run(
             records = workers.run_locally(spec.procedure, tasks, total - len(done), jobs)
         else:
             records = workers.run_on_cluster(spec.procedure, tasks, client)
-        for record in stack.enter_context(closing(records)):
+        stack.enter_context(closing(records))
+        # Loading these after the last trial would leave all cores but one idle.
+        for module in _NEEDED_AT_THE_END if folder is not None else ():
+            import_module(module)
+        for record in records:
             if folder is not None:
                 folder.add(record)
             done[record.point, record.trial] = record

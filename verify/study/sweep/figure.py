@@ -39,10 +39,9 @@ def phase_diagram(spec: Spec, rows: Sequence[Row], names: Iterable[str]) -> dict
     files = {}
     with styled_figure((width, lines * _PANEL_SIZE[1] + 1.2)) as figure, rc_context(_STYLE):  # type: ignore[arg-type]
         for place, (title, draw) in enumerate(shown, 1):
-            first = figure.axes[0] if figure.axes and spec.procedure.bisection else None
-            draw(figure.add_subplot(lines, columns, place, title=title, sharey=first))
+            draw(figure.add_subplot(lines, columns, place, title=title))
         figure.suptitle(_title(spec, len(wanted), int(9 * width)))
-        _explain(figure, int(width // 2.7))
+        _explain(figure, int(width // 2.75))
         for name in names:
             buffer, suffix = io.BytesIO(), Path(name).suffix[1:]
             figure.savefig(buffer, format=suffix, dpi=160, metadata=_METADATA[suffix])
@@ -97,7 +96,8 @@ def _named(names: Iterable[str], values: Iterable[str | float]) -> str:
 
 def _title(spec: Spec, count: int, width: int) -> str:
     fixed = {name: values[0] for name, values in spec.grid.items() if len(values) == 1}
-    details = [_named(fixed, fixed.values()), f"{spec.trials:,} trial{'s' * (spec.trials > 1)} a point"]
+    what = "rates" if spec.procedure.bisection is None else "medians"
+    details = [_named(fixed, fixed.values()), f"{what} of {spec.trials:,} trial{'s' * (spec.trials > 1)}"]
     details.append(f"the first {MAX_PANELS} of {count:,} panels" * (count > MAX_PANELS))
     title = harmless(spec.figure.get("title", f"{spec.procedure.model_name.capitalize()} model"))
     return "\n".join(textwrap.fill(line, width) for line in (title, f"({'; '.join(filter(None, details))})"))

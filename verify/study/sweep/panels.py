@@ -1,7 +1,7 @@
 """The kinds of panel in a phase diagram: rates as curves or as a map, and critical signals."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,13 +10,14 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.transforms import ScaledTranslation
 
 from verify.instance import Array
 from verify.results.sweep import Row
 from verify.study.sweep import theory
 from verify.study.sweep.parameters import PARAMETERS
 
-THEORY, RATES = "theory: ", "rates"
+THEORY, RATES = "asymptotic: ", "rates"
 
 # A method's label, colour and marker. A statement about a method has the method's colour.
 _METHODS = {
@@ -37,9 +38,12 @@ _CURVES = {
     "spectral": ("C1", "-."),
     "message passing": ("C2", "-."),
     "information limit": ("black", "-"),
-    "few blocks": ("black", "-"),
+    "limit for few blocks": ("black", "-"),
 }
 _CURVE_POINTS = 60
+_DODGE_INCHES = 0.025
+# Far enough to show message passing leave the information limit, at rho = 1 / 8e.
+_FIGURE_1_LEFT = 0.02
 _SHADES = LinearSegmentedColormap.from_list("rates", ["#fffdf7", "#f0c24b"]).with_extremes(bad="0.8")
 
 
@@ -106,14 +110,10 @@ class Axis:
 
 
 def rate_curves(rows: Sequence[Row], x: Axis, names: Sequence[str], axes: Axes) -> None:
-    """Each method's success rate in its confidence band, with the theory as upright lines."""
+    """Each method's success rate with its confidence interval, with the theory as upright lines."""
     x.set_up(axes, "x")
-    for series, style in _series(rows, x):
-        places = [x.place(row) for row in series]
-        rate, low, high = (_column(series, key) for key in ("rate", "low", "high"))
-        axes.plot(places, rate, linewidth=1.3, **style)
-        axes.fill_between(places, low, high, color=style["color"], alpha=0.13, linewidth=0)
-        _mark_undecided(axes, series, places, np.nan_to_num(rate, nan=0.5))
+    _draw_estimates(axes, rows, x, "rate")
+    _mark_undecided(axes, rows, [x.place(row) for row in rows], np.nan_to_num(_column(rows, "rate"), nan=0.5))
     left, right = axes.set_xlim(axes.get_xlim())
     fixed = {name: rows[0][name] for name in names if name != x.name}
     for curve, values in _distinct([theory.at_finite_n(x.model, x.name, fixed)]).items():
@@ -136,51 +136,54 @@ def heat_map(rows: Sequence[Row], x: Axis, y: Axis, names: Sequence[str], axes: 
 
 def threshold_curves(rows: Sequence[Row], x: Axis, names: Sequence[str], axes: Axes) -> None:
     """Each method's median critical signal with its confidence interval, among the theory's curves."""
-    for series, style in _series(rows, x):
-        _draw_medians(axes, series, x, style)
+    _draw_estimates(axes, rows, x, "median")
     _set_up_thresholds(axes, rows, x)
     _draw_theory(axes, x, rows[0]["parameter"], {name: rows[0][name] for name in names}, theory.at_finite_n)
+    _choose_height_scale(axes)
 
 
 def limit_curves(rows: Sequence[Row], x: Axis, axes: Axes) -> None:
-    """The theory's curves as n grows, with the first method's medians: the larger n, the darker."""
-    sizes = sorted({row["n"] for row in rows})
-    for place, n in enumerate(sizes, 1):
-        series, style = next(_series([row for row in rows if row["n"] == n], x))
-        if n < sizes[-1]:
-            style |= {"alpha": 0.8 * place / len(sizes), "label": f"{style['label']} at n = {n}", "mfc": "white"}
-        _draw_medians(axes, series, x, style)
+    """The theory's curves as n grows, with the medians at the largest n."""
+    n = max(row["n"] for row in rows)
+    _draw_estimates(axes, [row for row in rows if row["n"] == n], x, "median")
     _set_up_thresholds(axes, rows, x)
+    axes.set_title(f"{axes.get_title()}, with the points of n = {n}")
+    if x.model == "gaussian" and x.name == "rho" and x.logarithmic:
+        axes.set_xlim(left=min(axes.get_xlim()[0], _FIGURE_1_LEFT))
     _draw_theory(axes, x, rows[0]["parameter"], rows[0], theory.in_the_limit)
+    _choose_height_scale(axes)
 
 
-def _series(rows: Sequence[Row], x: Axis) -> Iterator[tuple[list[Row], dict[str, Any]]]:
-    """Each method's rows from left to right, and how to draw them."""
+def _draw_estimates(axes: Axes, rows: Sequence[Row], x: Axis, key: str) -> None:
+    """Each method's ``key`` with its interval. Methods often agree, so all but the first are moved a little aside."""
     for index, name in enumerate(dict.fromkeys(row["method"] for row in rows)):
         own = name, _OWN_COLOURS[index % len(_OWN_COLOURS)], _OWN_MARKERS[index % len(_OWN_MARKERS)]
         label, colour, marker = _METHODS.get(name, own)
-        style = {"label": label, "color": colour, "marker": marker, "markersize": 4.5, "zorder": 3 + 1 / (1 + index)}
-        yield sorted((row for row in rows if row["method"] == name), key=x.place), style
-
-
-def _draw_medians(axes: Axes, series: Sequence[Row], x: Axis, style: dict[str, Any]) -> None:
-    places, median = [x.place(row) for row in series], _column(series, "median")
-    axes.plot(places, median, linestyle="none", **style)
-    # An interval with an unknown end is drawn on its known side alone.
-    low, high = np.fmin(_column(series, "low"), median), np.fmax(_column(series, "high"), median)
-    axes.vlines(places, low, high, color=style["color"], alpha=style.get("alpha"), linewidth=1)
-    _mark_undecided(axes, series, places, median)
+        series = sorted((row for row in rows if row["method"] == name), key=x.place)
+        places, estimates = [x.place(row) for row in series], _column(series, key)
+        style = {"marker": marker, "markersize": 4.5, "linewidth": 0.7 if index else 1.2, "zorder": 3 + 1 / (1 + index)}
+        (line,) = axes.plot(places, estimates, label=label, color=colour, **style)  # type: ignore[arg-type]
+        # An interval with an unknown end is drawn on its known side alone.
+        low, high = np.fmin(_column(series, "low"), estimates), np.fmax(_column(series, "high"), estimates)
+        bars = axes.vlines(places, low, high, color=colour, linewidth=0.8, alpha=0.55)
+        aside = _DODGE_INCHES * ((index + 1) // 2) * (-1) ** index
+        for artist in (line, bars):
+            artist.set_transform(axes.transData + ScaledTranslation(aside, 0, axes.figure.dpi_scale_trans))
 
 
 def _set_up_thresholds(axes: Axes, rows: Sequence[Row], x: Axis) -> None:
     x.set_up(axes, "x")
     axes.set_ylabel(f"critical {_label(x.model, rows[0]['parameter'])}")
-    medians = [row["median"] for row in rows if row["median"]]
-    if medians and max(medians) > 4 * min(medians):
-        axes.set_yscale("log")
-        _plain_ticks(axes.yaxis, max(medians) / min(medians))
     axes.grid()
+    axes.set_xmargin(0.08)
     axes.set_xlim(axes.get_xlim())
+
+
+def _choose_height_scale(axes: Axes) -> None:
+    bottom, top = axes.dataLim.intervaly
+    if 0 < 5 * bottom < top:
+        axes.set_yscale("log")
+        _plain_ticks(axes.yaxis, top / bottom)
 
 
 def _mark_undecided(axes: Axes, rows: Sequence[Row], across: Sequence[float], up: Sequence[float] | Array) -> None:
@@ -219,7 +222,7 @@ def _curve_style(curve: str) -> dict[str, Any]:
 
 def _plain_ticks(axis: Any, ratio: float) -> None:
     """Round numbers along a logarithmic axis whose ends have about this ratio."""
-    axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if ratio < 300 else (1,)))
+    axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 3, 5) if ratio < 15 else (1, 2, 5) if ratio < 300 else (1,)))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
     axis.set_minor_formatter(ticker.NullFormatter())
 

@@ -19,7 +19,7 @@ _ONE_COMMUNITY = {
 
 def at_finite_n(model: str, name: str, values: Mapping[str, Any]) -> Critical:
     """Each critical value of ``name``, with the o(1) terms left out. K need not be whole. NaN where there is none."""
-    if model == "custom":
+    if model == "custom" or PARAMETERS[name].argument not in ("k", "mu", "p"):
         return {}
     n, k = sizes({name: 1} | dict(values))
     given, parameter = signals(values, n, k), PARAMETERS[name]
@@ -28,7 +28,10 @@ def at_finite_n(model: str, name: str, values: Mapping[str, Any]) -> Critical:
     elif name not in SIGNALS or not 2 <= k <= n - 1 or not 0 <= given.get("q", 0) < 1:
         found = {}
     elif model == "blocks":
-        found = {"few blocks": blocks.sharp(n, k, given["q"]), "SDP necessary": blocks.sdp_necessary(n, k, given["q"])}
+        found = {
+            "limit for few blocks": blocks.sharp(n, k, given["q"]),
+            "SDP necessary": blocks.sdp_necessary(n, k, given["q"]),
+        }
     else:
         module, more = (gaussian, ()) if model == "gaussian" else (bernoulli, (given["q"],))
         found = {curve: getattr(module, function)(n, k, *more) for curve, function in _ONE_COMMUNITY.items()}

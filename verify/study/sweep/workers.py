@@ -31,12 +31,14 @@ def connected(scheduler: str) -> Iterator[Any]:
     """A client of the Dask scheduler at that address."""
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise InputError("--scheduler needs Dask: pip install 'hcverify[cluster]'") from error
     # Dask takes a missing address for a request to start a cluster.
     if not (isinstance(scheduler, str) and scheduler.strip()):
         raise InputError(f"the scheduler must be an address such as tcp://127.0.0.1:8786, not {scheduler!r}")
     try:
+        resolve_address(scheduler)  # A client that fails on a malformed address hangs when it is collected.
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
