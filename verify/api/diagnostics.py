@@ -7,20 +7,20 @@ import numpy as np
 
 from verify.instance import Array
 from verify.paper.dual_certificate import condition5, noise_operator
-from verify.paper.necessary import cheap_bracket
+from verify.paper.necessary import bracket_among
 from verify.paper.swaps import best_swap
 from verify.proof.arithmetic.frame import Frame
 from verify.proof.claims import Facts, Subject
 from verify.proof.community.counting import separation
 from verify.results.certify import Bracket, Diagnostics, Vertex
 from verify.results.common import Condition
-from verify.search.finders import Weights
+from verify.search.finders import Weights, top
 from verify.search.spectrum import lanczos
 from verify.search.units import choose_frame
 
 _LANCZOS_STEPS = 40
-_MANY_EDGES = 2**22
-_DENSE_BRACKET = 3000
+_MANY_ENTRIES = 2**23
+_BRACKETED_OUTSIDERS = 2000
 
 
 def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnostics:
@@ -30,10 +30,10 @@ def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnost
         if not 1 < k < subject.n:
             return Diagnostics((None, None), [], weights)
         frame = choose_frame(instance)
-        sufficient, margin_floor = _theorem1(subject, frame, weights)
+        sufficient, margin_floor, noise = _theorem1(subject, frame, weights)
         leaving, entering = best_swap(frame, members).candidates[0]
         gain = float(weights[entering] - instance.matrix[leaving, entering] - weights[leaving])
-        conditions = [sufficient, _theorem2(subject, facts, weights), _swap(facts, gain), _separation(subject)]
+        conditions = [sufficient, _theorem2(subject, facts, weights, noise), _swap(facts, gain), _separation(subject)]
     weakest, strongest = members[weights[members].argmin()], outsiders[weights[outsiders].argmax()]
     # A diagonal entry of S bounds the margin, and so does the vector of any swap.
     ceilings = [float(weights[weakest]) - float(weights[strongest]) * (1 - 1 / k), -gain / (1 - 0.5 / k)]
@@ -50,8 +50,8 @@ def _known(*numbers: float | None) -> list[float]:
     return [number + 0.0 for number in numbers if number is not None and math.isfinite(number)]
 
 
-def _theorem1(subject: Subject, frame: Frame, weights: Array) -> tuple[Condition, float | None]:
-    """Condition (5), and the lower bound on the margin that it gives."""
+def _theorem1(subject: Subject, frame: Frame, weights: Array) -> tuple[Condition, float | None, tuple[float, float]]:
+    """Condition (5), the lower bound on the margin that it gives, and beta with ||L - E[L]||."""
     instance, members, n, k = subject.instance, subject.members, subject.n, subject.k
     data = Weights(instance)
     shift = 0.0 if instance.is_sparse else frame.shift
@@ -62,27 +62,32 @@ def _theorem1(subject: Subject, frame: Frame, weights: Array) -> tuple[Condition
         alpha = data.value(members) / math.comb(k, 2)
         beta = (data.mean * math.comb(n, 2) - alpha * math.comb(k, 2)) / (math.comb(n, 2) - math.comb(k, 2))
         note = "alpha and beta are the data's own means"
-    steps = _LANCZOS_STEPS // 2 if instance.is_sparse and instance.edges > _MANY_EDGES else _LANCZOS_STEPS
+    steps = _LANCZOS_STEPS // 2 if instance.matrix.size > _MANY_ENTRIES else _LANCZOS_STEPS
     start = np.random.default_rng(0).standard_normal(n).astype(np.float32)
     values, errors = lanczos(noise_operator(data.times, members, alpha, beta), start, min(n, steps))
     norm = float(np.ldexp(max(errors[0] - values[0], values[-1] + errors[-1]), -frame.exponent))
-    left, right = condition5(weights, members, float(np.ldexp(beta + shift, -frame.exponent)), norm)
+    noise = float(np.ldexp(beta + shift, -frame.exponent)), norm
+    left, right = condition5(weights, members, *noise)
     statement = "e_min - max(e_max, K beta) > ||L - E[L]|| - beta"
     condition = Condition("Theorem 1, (5): sufficient", statement, left, ">", right, left > right, note=note)
     if alpha < beta:
-        return replace(
-            condition, holds=False, note="the theorem needs alpha >= beta, and the community is lighter"
-        ), None
-    return condition, left - right
+        note = "the theorem needs alpha >= beta, and the community is lighter"
+        return replace(condition, holds=False, note=note), None, noise
+    return condition, left - right, noise
 
 
-def _theorem2(subject: Subject, facts: Facts, weights: Array) -> Condition:
+def _theorem2(subject: Subject, facts: Facts, weights: Array, noise: tuple[float, float]) -> Condition:
     members, strongest = subject.members, float(weights[subject.outsiders].max())
     left = float(weights[members].min()) - strongest
-    if subject.instance.is_sparse and subject.n > _DENSE_BRACKET:
-        low, high = -strongest / subject.k, math.inf
-    else:
-        low, high = cheap_bracket(subject.instance.dense, members, weights)
+    instance, rows, rate = subject.instance, subject.outsiders, strongest / subject.k
+    if len(rows) > _BRACKETED_OUTSIDERS:
+        busy = np.diff(instance.sparse.indptr) if instance.is_sparse else weights
+        rows = rows[top(busy[rows], _BRACKETED_OUTSIDERS)]
+    low, high = bracket_among(instance.block(rows, rows), rate, subject.k)
+    # V(a) is at most (a - 1) beta + ||L - E[L]||, as the outsiders' block of L - E[L] is M - beta (J - I).
+    beta, norm = noise
+    spectral = norm - rate + max(0.0, (subject.k - 1) * (beta - rate))
+    high = max(low, min(spectral, high if len(rows) == len(subject.outsiders) else math.inf))
     holds = True if facts.sdp_optimal or left >= high else False if left < low else None
     statement = "e_min - e_max >= the most of V(a) - a e_max / K over 1 <= a <= K"
     note = "the right side is at least this" + (f", and at most {high:.4g}" if math.isfinite(high) else "")

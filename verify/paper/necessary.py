@@ -28,11 +28,13 @@ def cheap_bracket(matrix: Array, members: Array, weights: Array) -> tuple[float,
     k, outsiders = len(members), complement(members, len(matrix))
     if len(outsiders) == 0:
         return -math.inf, -math.inf
-    rate, limit = float(weights[outsiders].max()) / k, min(k, len(outsiders))
-    if limit == 1:
-        return -rate, -rate
-    outside = matrix[outsiders].take(outsiders, axis=1)
-    if off_diagonal(outside).max() <= rate:
+    return bracket_among(matrix[outsiders].take(outsiders, axis=1), float(weights[outsiders].max()) / k, k)
+
+
+def bracket_among(outside: Array, rate: float, k: int) -> tuple[float, float]:
+    """The same from M, which is overwritten, and e_max / K. The lower bound also holds if M leaves outsiders out."""
+    limit = min(k, len(outside))
+    if limit == 1 or off_diagonal(outside).max() <= rate:
         return -rate, -rate
     outside -= rate
     np.fill_diagonal(outside, 0)
