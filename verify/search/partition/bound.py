@@ -21,23 +21,26 @@ _WORK, _LEAST_STEPS, _MOST_STEPS = 8000, 4, 100
 _THOROUGH_STEPS, _FINE_STEPS = 24, 400
 _FINE_RESIDUAL = 1e-4
 _LEVEL_ROUNDS = 40
+# With so few blocks the solver gains by starting at the partition. With more it does better from nothing.
+_FEW_BLOCKS = 5
 
 
 def bound_best(evidence: Evidence, problem: Problem, budget: Budget, *, thorough: bool, fine: bool) -> Array | None:
     """Offer a bound, and give the solver's last Z. With no room for the solver, each vertex gets its heaviest pairs."""
-    n = problem.n
+    n, k = problem.n, problem.k
     if not (affordable(budget, n, 4 * STEP_COST) and fits_in_memory(COPIES * 8 * n * n)):
         _offer(evidence, problem, np.zeros(n), np.zeros((n, 1)))
         return None
     steps = max(min(_WORK // n, _MOST_STEPS), _FINE_STEPS if fine else _THOROUGH_STEPS if thorough else _LEAST_STEPS)
     objective = degree_residual(problem.clipped().astype(np.float64))
-    for count, last in enumerate(partition_iterates(objective, problem.k, budget, "bounding the best partition")):
+    start = np.kron(np.eye(n // k), np.ones((k, k))) if n // k <= _FEW_BLOCKS else None
+    for count, last in enumerate(partition_iterates(objective, k, budget, "bounding the best partition", start)):
         if count >= steps or last.residual < _FINE_RESIDUAL or not affordable(budget, n, 3 * STEP_COST):
             break
     factor = _factor(last)
     gains = gram(factor)
     gains += problem.clipped()
-    _offer(evidence, problem, _levels(gains, last.point.astype(np.float32), problem.k), factor)
+    _offer(evidence, problem, _levels(gains, last.point.astype(np.float32), k), factor)
     return last.point
 
 

@@ -31,9 +31,9 @@ def solve_partition_relaxation(
     return relaxation.converge(partition_iterates(data, k, budget, "solving the relaxation"), units, tolerance)
 
 
-def partition_iterates(data: Array, k: int, budget: Budget, name: str) -> Iterator[Iterate]:
+def partition_iterates(data: Array, k: int, budget: Budget, name: str, start: Array | None = None) -> Iterator[Iterate]:
     n = len(data)
-    return iterates(Program(data, n, n * (k - 1), n * (k - 1)), budget, name, _RowSums(n, k).project)
+    return iterates(Program(data, n, n * (k - 1), n * (k - 1)), budget, name, _RowSums(n, k).project, start)
 
 
 class _RowSums:
