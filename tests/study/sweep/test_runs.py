@@ -60,13 +60,13 @@ def stored(tmp_path):
 
 def test_a_killed_sweep_resumes_with_nothing_lost_or_repeated(local, cli, tmp_path):
     arguments = ["sweep", local / "spec.toml", "--out", tmp_path]
-    process = subprocess.Popen([sys.executable, "-m", "verify", *arguments, "--jobs", "2"], start_new_session=True)
+    process = subprocess.Popen([sys.executable, "-m", "verify", *arguments, "--jobs", "2"], stdout=subprocess.PIPE)
     try:
         while len(journal(tmp_path)) < 20 and process.poll() is None:
             time.sleep(0.002)
     finally:
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+        process.kill()
+        process.communicate(timeout=120)  # The pipe closes only once the workers have ended too.
     before = journal(tmp_path)
     assert 20 <= len(before) < TOTAL
     with (tmp_path / "journal.jsonl").open("a") as file:
@@ -76,6 +76,13 @@ def test_a_killed_sweep_resumes_with_nothing_lost_or_repeated(local, cli, tmp_pa
     after = journal(tmp_path)
     assert (after[: len(before)], len(after)) == (before, TOTAL)
     assert results(tmp_path) == results(local)
+
+
+def test_a_local_worker_that_dies_gets_a_message():
+    grid = {"n": 9, "k": 3, "mu": 1}
+    spec = {"model": "gaussian", "trials": 2, "seed": 1, "methods": {"fatal": lambda _: os._exit(1)}, "grid": grid}
+    with pytest.raises(verify.InputError, match="a worker died"):
+        verify.sweep(spec, jobs=2)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(local, tmp_path):

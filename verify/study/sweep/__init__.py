@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Iterator, Mapping
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing, suppress
 from importlib import import_module
 from numbers import Integral
@@ -57,8 +58,13 @@ def sweep(
     done = {(record.point, record.trial): record for record in (folder.finished() if folder else ())}
     resumed, total = len(done), len(plan.points) * plan.trials
     if resumed < total:
-        with suppress(KeyboardInterrupt):
-            _run(plan, done, folder, jobs, scheduler, progress or (lambda _: None))
+        try:
+            with suppress(KeyboardInterrupt):
+                _run(plan, done, folder, jobs, scheduler, progress or (lambda _: None))
+        except BrokenExecutor as error:
+            raise InputError(
+                "a worker died, perhaps for lack of memory: run the sweep again with fewer jobs"
+            ) from error
     records = [done[key] for key in sorted(done)]
     bisected = plan.procedure.bisection is not None
     result = SweepResult(

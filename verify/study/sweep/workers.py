@@ -1,5 +1,8 @@
 """Running trials on this machine's cores, or on a Dask cluster. Records come back as they finish."""
 
+import os
+import threading
+import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -10,7 +13,7 @@ from verify.errors import InputError
 from verify.study.sweep.spec import Procedure
 from verify.study.sweep.trial import Record, Task, run_trial
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _WATCH_SECONDS = 10, 0.5
 _LEAST_QUEUED, _QUEUED_PER_THREAD = 256, 4
 
 Records = Generator[Record, None, None]
@@ -20,10 +23,22 @@ def run_locally(procedure: Procedure, tasks: Iterator[Task], count: int, jobs: i
     """Run ``count`` tasks in ``jobs`` processes, or in one for each core. A single job runs in this process."""
     from joblib import Parallel, cpu_count, delayed, parallel_config
 
-    with parallel_config("loky", inner_max_num_threads=1):
+    with parallel_config("loky", inner_max_num_threads=1, initializer=_end_with_parent):
         parallel = Parallel(min(jobs or cpu_count(), count), return_as="generator_unordered", pre_dispatch="3*n_jobs")
         records: Records = parallel(delayed(run_trial)(procedure, task) for task in tasks)
     return records
+
+
+def _end_with_parent() -> None:
+    """Left alone, the workers of a killed sweep would hold their memory and its terminal for minutes."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
