@@ -26,7 +26,7 @@ _FLOW_ROUNDS = 20
 
 
 class PartitionPolyhedron(Polyhedron):
-    """``mu`` is that of the latest S, and ``change`` is the latest Delta."""
+    """``slack``, ``mu`` and ``change`` are the latest projection's S, mu and Delta."""
 
     def __init__(self, problem: Problem, mu: Array, sizes: Array) -> None:
         self.problem, self.frame, self.k, self.mu = problem, problem.frame, problem.k, mu
@@ -34,6 +34,7 @@ class PartitionPolyhedron(Polyhedron):
         blocks = sizes.reshape(-1, self.k)
         sizes = (blocks * (1 / blocks).mean(axis=1, keepdims=True)).ravel()
         self.sizes = sizes / np.exp(np.log(sizes).mean())
+        self.slack: Array | None = None
         self.change: Array | None = None
         self._projection, self._sample = Projection(self.k, mu, self.sizes), np.zeros(())
         sums = block_sums(problem.clipped(), self.k).astype(np.float64)
@@ -72,7 +73,8 @@ class PartitionPolyhedron(Polyhedron):
         raised = self.scaled(np.subtract(self.change, excess, out=excess), 1)
         raised += data
         slack, self.mu = complete_slack(raised, self.k, self._projection.mu.reshape(-1, self.k).sum(axis=1), rounds=2)
-        return self.scaled(slack, -0.5)
+        self.slack = self.scaled(slack, -0.5)
+        return self.slack
 
     def deflate(self, matrix: Array, eigenvalue: float) -> Array:
         return centred(matrix, self.k, np.sqrt(self.sizes), eigenvalue)

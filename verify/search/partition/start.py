@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from verify.instance import Array
 from verify.paper.block_certificate import closed_form_slack
 from verify.search.evidence import Evidence
-from verify.search.margin import MarginSearch
+from verify.search.margin import METHOD, MarginSearch
 from verify.search.pace import CHECK_COST, STEP_COST
 from verify.search.partition.polyhedron import PartitionPolyhedron
 from verify.search.partition.problem import Problem
@@ -19,6 +20,7 @@ from verify.search.units import in_data_units
 _POWER, _FLOOR, _SPREAD = 1.4, 0.2, 0.6
 # The trace of X, as a multiple of sqrt(n) ||S||.
 _FIRST_TRACE = 0.2
+_PERIOD = 8
 
 
 class PartitionSearch(MarginSearch):
@@ -29,6 +31,15 @@ class PartitionSearch(MarginSearch):
     def __init__(self, problem: Problem, evidence: Evidence, tolerance: float | None = None) -> None:
         self._closed_form, mu = closed_form_slack(problem.clipped(), problem.k)
         super().__init__(PartitionPolyhedron(problem, mu, np.ones(problem.n)), evidence, tolerance)
+        self._restart: tuple[Array, float] | None = None
+
+    def try_normal(self, normal: Array, method: str = METHOD) -> None:
+        """While the normal gains, start again from it now and then. Left alone, the splitting would shrink X."""
+        super().try_normal(normal, method)
+        if self.tolerance is None and self.steps > _PERIOD and self.steps % _PERIOD == _PERIOD - 1:
+            slack, trace = self.polyhedron.slack, float(normal.trace())
+            if slack is not None and inner(slack, normal) < 0 < trace:
+                self._restart = normal - slack, trace
 
     def record(self) -> None:
         """The margin is the scaled one times some number between the least and the greatest size."""
@@ -59,5 +70,8 @@ class PartitionSearch(MarginSearch):
         self.record()
         yield STEP_COST
         spread = max(inner(slack, slack) - float(np.square(slack.diagonal()).sum()), n) ** 0.5
-        for _ in self.iterate(np.negative(slack, out=slack), _FIRST_TRACE * spread * n**0.5):
+        steps = self.iterate(np.negative(slack, out=slack), _FIRST_TRACE * spread * n**0.5)
+        while next(steps, False) is None:
+            if self._restart is not None:
+                steps, self._restart = self.iterate(*self._restart), None
             yield STEP_COST
