@@ -20,7 +20,8 @@ from verify.search.units import in_data_units
 _POWER, _FLOOR, _SPREAD = 1.4, 0.2, 0.6
 # The trace of X, as a multiple of sqrt(n) ||S||.
 _FIRST_TRACE = 0.2
-_PERIOD = 8
+# A search that outlasts these steps has a margin close to zero, and does better with X and S in balance.
+_RESTARTS = range(15, 96, 8)
 
 
 class PartitionSearch(MarginSearch):
@@ -36,7 +37,7 @@ class PartitionSearch(MarginSearch):
     def try_normal(self, normal: Array, method: str = METHOD) -> None:
         """While the normal gains, start again from it now and then. Left alone, the splitting would shrink X."""
         super().try_normal(normal, method)
-        if self.tolerance is None and self.steps > _PERIOD and self.steps % _PERIOD == _PERIOD - 1:
+        if self.tolerance is None and self.steps in _RESTARTS:
             slack, trace = self.polyhedron.slack, float(normal.trace())
             if slack is not None and inner(slack, normal) < 0 < trace:
                 self._restart = normal - slack, trace
