@@ -1,13 +1,12 @@
 """``verify.certify``: does the relaxation recover this community, or this partition?"""
 
 import math
-from numbers import Integral
 from typing import Any
 
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
 from verify.data.members import community_rows, partition_blocks
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.instance import Instance
 from verify.results.certify import CertifyResult
 from verify.threads import blas_threads_for
@@ -116,9 +115,7 @@ def _decide(
 
 def _size(name: str, asked: Any, listed: int | None, n: int) -> int:
     """The size that was asked for, which must agree with the one that was listed."""
-    size = listed if asked is None else asked
-    if isinstance(size, bool) or not isinstance(size, Integral) or not 1 <= int(size) <= n:
-        raise InputError(f"{name} must be a whole number from 1 to the number of vertices, {n}, not {size!r}")
+    size = whole_number(name, listed if asked is None else asked, 1, n)
     if listed not in (None, size):
         raise InputError(f"{name} is given as {size}, but the list has {listed}")
-    return int(size)
+    return size

@@ -1,11 +1,10 @@
 """``verify.solve_partition_relaxation``: the optimum of (33), as a numerical solver gives it."""
 
-from numbers import Integral
 from typing import Any
 
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.results.relaxation import Relaxation
 from verify.search.partition import relaxation
 from verify.search.relaxation import TOLERANCE
@@ -28,8 +27,8 @@ def solve_partition_relaxation(
     (2.0, array([1., 1., 0., 0.]))
     """
     budget, instance = Budget(time_limit, progress=progress), load(data)
-    if isinstance(blocks, bool) or not isinstance(blocks, Integral) or blocks < 1 or instance.n % blocks:
-        raise InputError(f"the number of blocks must be a whole number that divides n = {instance.n}, not {blocks!r}")
+    if instance.n % whole_number("the number of blocks", blocks, 1):
+        raise InputError(f"the number of blocks must be one that divides n = {instance.n}, not {blocks!r}")
     if not 0 < tolerance < 1:
         raise InputError(f"the tolerance must be above 0 and below 1, not {tolerance}")
     with blas_threads_for(instance.n):

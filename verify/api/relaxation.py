@@ -1,11 +1,10 @@
 """``verify.solve_relaxation``: the optimal Z of (3), as a numerical solver gives it."""
 
-from numbers import Integral
 from typing import Any
 
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.results.relaxation import Relaxation
 from verify.search import relaxation
 from verify.threads import blas_threads_for
@@ -26,9 +25,8 @@ def solve_relaxation(
     (1.0, array([1., 1., 0.]))
     """
     budget, instance = Budget(time_limit, progress=progress), load(data)
-    if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= int(k) <= instance.n:
-        raise InputError(f"k must be a whole number from 1 to n = {instance.n}, not {k!r}")
+    k = whole_number("k", k, 1, instance.n)
     if not 0 < tolerance < 1:
         raise InputError(f"the tolerance must lie between 0 and 1, not {tolerance}")
     with blas_threads_for(instance.n):
-        return relaxation.solve_relaxation(instance.dense, int(k), budget, tolerance)
+        return relaxation.solve_relaxation(instance.dense, k, budget, tolerance)

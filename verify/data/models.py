@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from verify.data.storage import matrix_of_pairs, pair_keys, run_starts, suits_dense
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.instance import Array, Instance, Model, row_blocks
 from verify.limits import require_dense, require_sparse
 
@@ -39,7 +39,7 @@ def generate(model: str, *, n: int, k: int, mu: Any = None, p: Any = None, q: An
     (6, 4)
     """
     _require_signals(model, {"mu": mu, "p": p, "q": q})
-    n, k, seed = _whole("n", n, 1), _whole("k", k, 1), _whole("seed", seed, 0)
+    n, k, seed = whole_number("n", n, 1), whole_number("k", k, 1), whole_number("seed", seed, 0)
     if k > n:
         raise InputError(f"k must be at most n, and {k} is more than {n}")
     if model == "blocks" and n % k:
@@ -143,12 +143,6 @@ def _require_signals(model: str, given: dict[str, Any]) -> None:
     for name, value in given.items():
         if (value is None) == (name in SIGNALS[model]):
             raise InputError(f"the {model} model {'needs' if value is None else 'does not take'} --{name}")
-
-
-def _whole(name: str, value: Any, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return int(value)
 
 
 def _finite(name: str, value: Any) -> float:

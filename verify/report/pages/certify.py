@@ -18,6 +18,7 @@ _METHODS = {
     "tie-search": "the search for a solution that ties",
     "heaviest-pair": "another pair that weighs at least as much",
     "rival-set": "another set that weighs at least as much",
+    "closed-form": "a dual certificate in closed form",
     "theorem1": "Theorem 1's dual certificate",
     "clipped-certificate": "a dual certificate that clips the light entries",
     "theorem2": "Theorem 2's perturbation, which improves on it",

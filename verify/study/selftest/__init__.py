@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_info
 
 from verify.budget import Progress
 from verify.data.case import save_case
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.files import PathLike
 from verify.instance import Instance
 from verify.proof.arithmetic.rounding import require_ieee_arithmetic
@@ -35,12 +35,9 @@ def selftest(
 
     A failure is shrunk, and saved as a case in the folder ``out``, which is made only then.
     """
-    if not (isinstance(examples, Integral) and examples >= 1):
-        raise InputError(f"the number of examples must be a whole number from 1 up, not {examples!r}")
-    if not (seed is None or (isinstance(seed, Integral) and seed >= 0)):
-        raise InputError(f"the seed must be a whole number from 0 up, not {seed!r}")
+    examples = whole_number("the number of examples", examples, 1)
     require_ieee_arithmetic()
-    started, seed = time.perf_counter(), secrets.randbelow(10**9) if seed is None else int(seed)
+    started, seed = time.perf_counter(), secrets.randbelow(10**9) if seed is None else whole_number("the seed", seed, 0)
     outcomes = [try_property(each, int(examples), seed, Path(out), progress) for each in PROPERTIES]
     libraries = (library for library in threadpool_info() if library["user_api"] == "blas")
     blas = sorted({f"{library['internal_api']} {library['version']}" for library in libraries})
