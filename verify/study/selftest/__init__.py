@@ -4,7 +4,6 @@ import secrets
 import tempfile
 import time
 import traceback
-from numbers import Integral
 from pathlib import Path
 
 import hypothesis
