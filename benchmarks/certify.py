@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf
 
 import verify
 from benchmarks.harness import arguments, print_table, timed
@@ -49,7 +50,9 @@ def in_eigh_calls(n: int, k: int, count: int, seed: int) -> None:
 
 
 def cholesky_seconds(n: int) -> float:
-    return timed(partial(np.linalg.cholesky, np.eye(n) + 1.0), 3 if n < 5000 else 1)[0]
+    """LAPACK's own time, which is less than that of ``numpy.linalg.cholesky``."""
+    matrix = np.eye(n, order="F") + 1.0
+    return min(timed(partial(dpotrf, matrix, lower=True))[0] for _ in range(3 if n < 5000 else 2))
 
 
 def peak_copies(call: partial, n: int) -> float:
