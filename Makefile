@@ -3,7 +3,7 @@ BIN := .venv/bin
 # For `make bench`: BENCH=--quick, or BENCH="--data DIR" to include the public data sets.
 BENCH ?=
 
-.PHONY: demo test lint wheel-test bench reports
+.PHONY: demo test lint wheel-test bench reports sweeps
 
 demo: .venv/.runs
 	mkdir -p build
@@ -27,6 +27,10 @@ bench: .venv/.tests
 
 reports: .venv/.runs
 	$(BIN)/python -m cases.build
+	$(BIN)/hcverify audit --out reports/audit
+
+sweeps: .venv/.runs
+	$(BIN)/python -m reports.sweeps.build
 
 .venv/.runs: pyproject.toml
 	$(PYTHON) -m venv .venv

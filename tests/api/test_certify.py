@@ -214,3 +214,9 @@ def test_a_small_certify_loads_no_heavy_library_and_check_loads_no_search(tmp_pa
         code = f"import sys, verify; {call}; print(sorted(set({banned.split()}) & set(sys.modules)))"
         run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
         assert run.stdout == "[]\n"
+
+
+def test_a_finder_that_repeats_a_vertex_gets_no_verdict(monkeypatch):
+    monkeypatch.setattr("verify.api.certify_community.find_community", lambda *_: (np.array([0, 1, 1]), "a fault"))
+    with pytest.raises(ValueError, match="distinct rows"):
+        verify.certify(gaussian(10, 3, 5, 0), k=3)

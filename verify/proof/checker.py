@@ -15,6 +15,8 @@ from verify.proof.format import Proof, Step
 def subject_of(instance: Instance, groups: Array) -> Subject:
     """The subject whose blocks are the rows of ``groups``. For a community, pass ``members[None, :]``."""
     require_ieee_arithmetic()
+    for rows in (*groups, np.sort(groups, axis=None)):
+        Step("the subject", rows=rows).vertices("rows", instance.n)
     return Subject(instance, groups, sum((set_value(instance, rows) for rows in groups), Fraction()))
 
 

@@ -39,7 +39,8 @@ class Assurance(StrEnum):
 class Condition:
     """Both sides of one of the paper's inequalities, ``left relation right``, on this data.
 
-    ``holds`` is None where the figures at hand do not tell. ``proved`` is true only where the checker settled it.
+    ``holds`` is None where the figures at hand do not tell. ``proved`` is true only where the checker settled it
+    for certain, and ``probabilistic`` where it follows from a probabilistic verdict.
     """
 
     name: str
@@ -50,6 +51,7 @@ class Condition:
     holds: bool | None
     proved: bool = False
     note: str = ""
+    probabilistic: bool = False
 
 
 def plain(value: Any) -> Any:

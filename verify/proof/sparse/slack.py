@@ -55,9 +55,11 @@ def read_stars(subject: Subject, step: Step) -> csc_array:
     """U. Any U will do, so its least entries are raised until no product of two can underflow."""
     if "star_sizes" not in step:
         return csc_array((subject.n, 0))
-    starts = np.r_[0, step.integers("star_sizes", (None,), 1, MAX_STAR).astype(np.int64).cumsum()]
-    rows = step.integers("star_rows", (starts[-1],), 0, subject.n - 1).astype(np.int64)
-    weights = step.floats("star_weights", (starts[-1],)).astype(np.float64)
+    sizes = step.integers("star_sizes", (None,), 1, MAX_STAR)
+    shape = (int(sizes.sum(dtype=np.int64)),)
+    weights = step.floats("star_weights", shape).astype(np.float64)
+    rows = step.integers("star_rows", shape, 0, subject.n - 1).astype(np.int64)
+    starts = np.r_[0, sizes.astype(np.int64).cumsum()]
     require((weights >= 0).all(), "a star has a negative weight")
     require(not np.isin(rows, subject.members).any(), "a star holds a member")
     stars = csc_array((np.maximum(weights, _LEAST_STAR_WEIGHT), rows, starts), shape=(subject.n, len(starts) - 1))

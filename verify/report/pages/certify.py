@@ -120,10 +120,8 @@ def _conditions(result: CertifyResult, brief: bool) -> Section:
     def outcome(condition: Condition) -> str:
         if condition.holds is None:
             return f"not known: {condition.note}" if brief and condition.note else "not known"
-        if not condition.holds:
-            return f"fails ({'proved' if condition.proved else 'estimated'})"
-        # A necessary condition follows from the verdict, and is no surer than it.
-        return f"holds ({result.assurance if condition.proved else 'estimated'})"
+        sure = "proved" if condition.proved else "probabilistic" if condition.probabilistic else "estimated"
+        return f"{'holds' if condition.holds else 'fails'} ({sure})"
 
     title = "The paper's conditions"
     if not conditions:
