@@ -34,8 +34,6 @@ def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnost
         leaving, entering = best_swap(frame, members).candidates[0]
         gain = float(weights[entering] - instance.matrix[leaving, entering] - weights[leaving])
         conditions = [sufficient, _theorem2(subject, facts, weights, noise), _swap(facts, gain), _separation(subject)]
-    if facts.failure_probability is not None:
-        conditions[1:3] = [replace(row, proved=False, probabilistic=row.proved) for row in conditions[1:3]]
     weakest, strongest = members[weights[members].argmin()], outsiders[weights[outsiders].argmax()]
     # A diagonal entry of S bounds the margin, and so does the vector of any swap.
     ceilings = [float(weights[weakest]) - float(weights[strongest]) * (1 - 1 / k), -gain / (1 - 0.5 / k)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -152,7 +152,10 @@ class CertifyResult(Result):
 
     @property
     def conditions(self) -> list[Condition]:
-        return self.diagnostics.conditions
+        """A condition that holds because the verdict does is no surer than the verdict."""
+        doubt = self.failure_probability is not None
+        rows = self.diagnostics.conditions
+        return [replace(c, proved=False, probabilistic=True) if doubt and c.proved and c.holds else c for c in rows]
 
     @property
     def weakest_insider(self) -> Vertex | None:
