@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from numbers import Real
 
 from verify.errors import InputError
 
@@ -24,8 +25,11 @@ class Budget:
     started: float = field(default_factory=time.perf_counter, init=False)
 
     def __post_init__(self) -> None:
-        if not self.time_limit >= 0:
-            raise InputError(f"the time limit must be zero or more seconds, not {self.time_limit}")
+        for name, limit in (("time limit", self.time_limit), ("limit on steps", self.max_steps)):
+            if not (isinstance(limit, Real) and float(limit) >= 0):
+                raise InputError(f"the {name} must be a number from 0 to math.inf, not {limit!r}")
+        if not (self.progress is None or callable(self.progress)):
+            raise InputError(f"progress must be a function of one line of text, such as print, not {self.progress!r}")
 
     @property
     def elapsed(self) -> float:

@@ -94,3 +94,11 @@ def test_the_upper_bound_is_never_below_the_exact_value():
     matrix = [[0, 1, 2.0**-60, 0], [1, 0, 2.0**-60, 0], [2.0**-60, 2.0**-60, 0, 0], [0, 0, 0, 0]]
     result = verify.check(matrix, verify.certify(matrix, [0, 1, 2]).proof)
     assert result.value == result.upper_bound > 1
+
+
+def test_a_partition_can_be_pinned_down_in_any_order():
+    matrix = np.kron(np.eye(2), 1 - np.eye(3))
+    proof = verify.certify(matrix, partition=[[0, 1, 2], [3, 4, 5]]).proof
+    assert verify.check(matrix, proof, partition=[[5, 4, 3], [0, 1, 2]]).valid
+    assert "not about the partition" in verify.check(matrix, proof, partition=[[0, 1, 3], [2, 4, 5]]).reason
+    assert not verify.check(matrix, proof, community=[0, 1, 2]).valid

@@ -1,6 +1,7 @@
 """``verify.certify``: does the relaxation recover this community, or this partition?"""
 
 import math
+from numbers import Real
 from typing import Any
 
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
@@ -55,8 +56,8 @@ def certify(
     recovered not-recovered
     """
     budget = Budget(time_limit, max_steps, progress)
-    if margin_tol is not None and not margin_tol > 0:
-        raise InputError(f"the margin's tolerance must be positive, not {margin_tol}")
+    if margin_tol is not None and not (isinstance(margin_tol, Real) and float(margin_tol) > 0):
+        raise InputError(f"the margin's tolerance must be a positive number, not {margin_tol!r}")
     instance = load(data, **reading)
     if digits is not None:
         from verify.exact.digits import precision, require_digits

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from verify.data import load
-from verify.data.members import community_rows
+from verify.data.members import community_rows, partition_blocks
 from verify.errors import InputError, Rejected, require
 from verify.files import PathLike
-from verify.instance import Array, Instance
+from verify.instance import Instance
 from verify.proof.claims import Facts, Subject, float_above
 from verify.proof.format import Proof
 from verify.results.check import CheckResult
@@ -29,6 +29,7 @@ def check(
     exact: bool = False,
     expect: str | None = None,
     community: Any = None,
+    partition: Any = None,
     recheck: bool = False,
     digits: int | None = None,
     **reading: str | None,
@@ -41,6 +42,7 @@ def check(
         exact: Use the second checker, which works in exact arithmetic.
         expect: Fail unless the proof establishes this claim.
         community: Fail unless the proof is about these labels.
+        partition: Fail unless the proof is about these blocks.
         recheck: Try the proof even if it was made for a matrix with another hash.
         digits: Also give the proof's residuals and eigenvalues to this many digits.
     """
@@ -53,8 +55,11 @@ def check(
         proof = proof if isinstance(proof, Proof) else Proof.load(proof)
     except Rejected as rejection:
         return CheckResult(False, checker, time.perf_counter() - started, load(data, **reading), reason=str(rejection))
-    instance = _read(data, proof, reading, pinned=expect is not None or community is not None)
-    expected = None if community is None else community_rows(instance, community)
+    instance = _read(data, proof, reading, pinned=any(pin is not None for pin in (expect, community, partition)))
+    expected = {} if community is None else {"community": [community_rows(instance, community).tolist()]}
+    if partition is not None:
+        blocks = partition_blocks(instance, partition)
+        expected["partition"] = sorted(np.argsort(blocks, kind="stable").reshape(blocks.max() + 1, -1).tolist())
     if digits is not None:
         from verify.exact.digits import precision, require_digits
 
@@ -101,10 +106,11 @@ def _run_checker(instance: Instance, proof: Proof, exact: bool, recheck: bool) -
         return check_proof(instance, proof, recheck=recheck)
 
 
-def _require_expected(proof: Proof, subject: Subject, facts: Facts, claim: str | None, members: Array | None) -> None:
+def _require_expected(proof: Proof, subject: Subject, facts: Facts, claim: str | None, groups: dict[str, Any]) -> None:
     require(claim is None or facts.supports(claim), f"the proof is valid, but proves {proof.claim!r}, not {claim!r}")
-    same = members is None or ("community" in proof.subject and np.array_equal(members, subject.members))
-    require(same, "the proof is valid, but it is not about the community that was expected")
+    for name, rows in groups.items():
+        same = name in proof.subject and sorted(subject.groups.tolist()) == rows
+        require(same, f"the proof is valid, but it is not about the {name} that was expected")
 
 
 def _proved(proof: Proof, subject: Subject, facts: Facts) -> dict[str, Any]:
@@ -141,7 +147,7 @@ def _statement(proof: Proof, subject: Subject, facts: Facts) -> str:
     elif facts.best_set or facts.upper_bound is None:
         claim = f"is a best {rival}: none has a greater value"
     else:
-        claim = f"is given, and no {rival} has a value above {float_above(facts.upper_bound)!r}"
+        claim = f"may not be the best, but no {rival} has a value above {float_above(facts.upper_bound)!r}"
     options = _as_typed(subject.instance.options)
     data = f"this data of {subject.n} vertices" + (f", read with{options}" if options else "")
     return f"In {data}, the proof's {what}, of value {float_above(subject.value):.10g}, {claim}."

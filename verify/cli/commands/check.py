@@ -1,7 +1,7 @@
 """``hcverify check``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,6 +14,7 @@ def run(
     exact: Annotated[bool, Option("--exact", help="Use the second checker, in exact arithmetic.")] = False,
     expect: Annotated[str | None, Option(metavar="CLAIM", help="Fail unless the proof establishes this.")] = None,
     community: Annotated[Path | None, Option(metavar="FILE", help="Fail unless it is about these labels.")] = None,
+    partition: Annotated[Path | None, Option(metavar="FILE", help="Fail unless it is about these blocks.")] = None,
     recheck: Annotated[bool, Option("--recheck", help="Try it on a matrix whose hash differs.")] = False,
     digits: options.Digits = None,
     report: options.Report = None,
@@ -27,9 +28,8 @@ def run(
     from verify.api.check import check
     from verify.cli.output import finish, require_outputs
 
-    require_outputs([data, proof, community], report=report, export=export)
+    require_outputs([data, proof, community, partition], report=report, export=export)
+    pins: dict[str, Any] = {"expect": expect, "community": community, "partition": partition}
     reading = {"format": format, "weight": weight, "symmetrize": symmetrize}
-    result = check(
-        data, proof, exact=exact, expect=expect, community=community, recheck=recheck, digits=digits, **reading
-    )
+    result = check(data, proof, exact=exact, recheck=recheck, digits=digits, **pins, **reading)
     finish(result, as_json=as_json, report=report, export=export)

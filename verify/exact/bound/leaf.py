@@ -87,7 +87,8 @@ def _cuts(leaf: Multipliers, m: int) -> tuple[Array, Array, int]:
     require(weights.sum() <= _MAX_CUT_WEIGHTS, "a leaf's cuts weigh too much")
     quadratic, linear = np.zeros((m + 1, m + 1), dtype=np.int64), np.zeros(m + 1, dtype=np.int64)
     weighted = weights[:, None] * signs
-    np.add.at(quadratic, (places[:, :, None], places[:, None, :]), weighted[:, :, None] * signs[:, None, :])
+    for term in range(places.shape[1]):
+        np.add.at(quadratic, (places[:, [term]], places), weighted[:, [term]] * signs)
     np.add.at(linear, places, -weighted * (2 * offsets + 1)[:, None])
     return quadratic[1:, 1:], linear[1:], int((weights * offsets * (offsets + 1)).sum())
 

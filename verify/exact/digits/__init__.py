@@ -1,12 +1,11 @@
 """``--digits``: a proof's residuals and eigenvalues to as many digits as are asked for."""
 
 from fractions import Fraction
-from numbers import Integral
 
 import mpmath
 from flint import fmpq
 
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.exact.checker import require_subnormals
 from verify.exact.conditions import Measure
 from verify.exact.digits.steps import measure_step
@@ -21,8 +20,7 @@ MAX_DIGITS = 1000
 
 def require_digits(digits: int) -> None:
     """Refuse a number of digits that is out of range."""
-    if not isinstance(digits, Integral) or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
+    whole_number("digits", digits, 1, MAX_DIGITS)
 
 
 def precision(instance: Instance, proof: Proof, digits: int) -> Precision:
