@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing, suppress
 from importlib import import_module
-from numbers import Integral
 from typing import Any
 
 from verify.budget import Progress
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.files import PathLike
 from verify.results.sweep import SweepResult
 from verify.study.sweep import tables, workers
@@ -52,8 +51,8 @@ def sweep(
     started, plan = time.perf_counter(), read_spec(spec)
     if jobs is not None and scheduler is not None:
         raise InputError("give --jobs or --scheduler, not both")
-    if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 1 <= jobs <= MAX_JOBS):
-        raise InputError(f"the number of jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}")
+    if jobs is not None:
+        jobs = whole_number("the number of jobs", jobs, 1, MAX_JOBS)
     folder = None if out is None else SweepFolder(out, plan, resume=resume)
     done = {(record.point, record.trial): record for record in (folder.finished() if folder else ())}
     resumed, total = len(done), len(plan.points) * plan.trials

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.files import PathLike
 from verify.study.sweep import parameters
 from verify.study.sweep.methods import COMMUNITY_METHODS, PARTITION_METHODS
@@ -118,7 +118,7 @@ def _spec(table: Mapping[str, Any]) -> Spec:
         raise InputError(f"there is no model {model!r}: choose from {', '.join(MODELS)}")
     grid = {_word("a parameter's name", name): _axis(name, axis, callable(model)) for name, axis in axes.items()}
     _require_keys("the spec", table, _KEYS, required=("trials", "seed"))
-    trials, count = _whole("trials", table["trials"], 1), math.prod(map(len, grid.values()))
+    trials, count = whole_number("trials", table["trials"], 1), math.prod(map(len, grid.values()))
     if count > MAX_POINTS or count * trials > MAX_TRIALS:
         limits = f"the limits are {MAX_POINTS:,} points and {MAX_TRIALS:,} trials in all"
         raise InputError(f"the grid has {count:,} points of {trials:,} trials each, and {limits}")
@@ -128,10 +128,12 @@ def _spec(table: Mapping[str, Any]) -> Spec:
         parameters.require_names(model, names)
     methods = _methods(table.get("methods", ["sdp"]), model)
     _require_distinct_columns([*names, *([] if callable(model) else PARAMETERS.keys() - names)], methods)
-    procedure = Procedure(model, methods, _whole("max_steps", table.get("max_steps", DEFAULT_MAX_STEPS), 1), bisection)
+    procedure = Procedure(
+        model, methods, whole_number("max_steps", table.get("max_steps", DEFAULT_MAX_STEPS), 1), bisection
+    )
     points = [_point(procedure, dict(zip(grid, each, strict=True))) for each in itertools.product(*grid.values())]
     figure = _figure(_table("figure", table.get("figure", {})), grid, bisection)
-    return Spec(procedure, trials, _whole("seed", table["seed"], 0), grid, points, figure)
+    return Spec(procedure, trials, whole_number("seed", table["seed"], 0), grid, points, figure)
 
 
 def _axis(name: str, axis: Any, words_allowed: bool) -> list[Any]:
@@ -157,7 +159,7 @@ def _range(name: str, table: Mapping[str, Any]) -> list[Any]:
     """Values at even steps or ratios. Sizes are rounded, and the rest lose the noise in their last digits."""
     _require_keys(f"the range of {name}", table, ("from", "to", "count", "log"), required=("from", "to", "count"))
     first, last = (float(_number(f"{name}.{end}", table[end])) for end in ("from", "to"))
-    count, log = _whole(f"{name}.count", table["count"], 2, MAX_POINTS), table.get("log", False)
+    count, log = whole_number(f"{name}.count", table["count"], 2, MAX_POINTS), table.get("log", False)
     if not isinstance(log, bool):
         raise InputError(f"{name}.log must be true or false, not {log!r}")
     if not first < last or (log and first <= 0):
@@ -262,9 +264,3 @@ def _number(name: str, value: Any) -> int | float:
     if isinstance(value, bool) or not isinstance(value, Real) or not -1e300 < value < 1e300:  # type: ignore[operator]
         raise InputError(f"{name} must be a finite number, not {value!r}")
     return int(value) if isinstance(value, Integral) else float(value)
-
-
-def _whole(name: str, value: Any, least: int, most: int = 2**63) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
-    return int(value)
