@@ -138,3 +138,13 @@ def test_partitions_with_awkward_labels(write):
 def test_bad_partitions(write, partition, message):
     with pytest.raises(InputError, match=message):
         partition_blocks(NUMBERED, write(partition) if isinstance(partition, str) else partition)
+
+
+def test_a_series_is_matched_by_its_index():
+    mask = pd.Series([True, True, True, False, False, False], index=[7, 1, 3, 2, 4, 5])
+    assert community_rows(NUMBERED, mask).tolist() == [0, 2, 5]
+    assert community_rows(NUMBERED, mask.reset_index(drop=True)).tolist() == [0, 1, 2]
+    with pytest.raises(InputError, match="labels or positions"):
+        community_rows(load(nx.empty_graph([2, 0, 1])), pd.Series([True, True, False]))
+    with pytest.raises(InputError, match="not a table"):
+        community_rows(NUMBERED, pd.DataFrame({1: [2, 3]}))

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from verify.data.forms import Arcs, Table
-from verify.data.readers import binary, delimited, graphs, numbered
+from verify.data.readers import binary, delimited, graphs, notation, numbered
 from verify.data.readers.spreadsheet import sheet_text
 from verify.data.text import first_bytes, read_text
 from verify.errors import InputError
@@ -18,6 +18,7 @@ _TEXT = {
     "gml": graphs.read_gml,
     "graphml": graphs.read_graphml,
     "pajek": graphs.read_pajek,
+    "sif": notation.read_sif,
 }
 FORMATS = ("matrix", "edgelist", *_TEXT, *_BINARY, "xlsx")
 _OTHER_NAMES = {

@@ -23,9 +23,15 @@ def community_rows(instance: Instance, community: Any) -> Array:
         with naming(community):
             return community_rows(instance, read_labels(Path(community), _known(instance)))
     labels = _items(community, "a community is a file's path or a list of labels")
+    if getattr(community, "ndim", 1) > 1:
+        raise InputError("a community is one list or column of labels, not a table")
     if not labels:
         raise InputError("the community is empty")
     if all(isinstance(label, bool | np.bool_) for label in labels):
+        if is_pandas(community) and any(labels):
+            rows = indexed_rows(instance, community.index.tolist())
+            if rows is not None:
+                return np.sort(rows[np.array(labels)])
         if len(labels) != instance.n or not any(labels):
             raise InputError(f"a community's mask needs one entry for each of {instance.n} rows, and one that is true")
         return np.flatnonzero(labels)
@@ -54,6 +60,26 @@ def partition_blocks(instance: Instance, partition: Any) -> Array:
     if len(parts) != instance.n or any(map(_is_collection, parts)):
         raise InputError(f"a partition given as one list needs a block for each of the {instance.n} rows")
     return _blocks(instance, list(zip(instance.labels.tolist(), parts, strict=True)))
+
+
+def is_pandas(value: object) -> bool:
+    return hasattr(value, "iloc")
+
+
+def is_default_index(index: list[Any]) -> bool:
+    return index == list(range(len(index)))
+
+
+def indexed_rows(instance: Instance, index: list[Any]) -> Array | None:
+    """The rows that a pandas index names, or None for the default 0, 1, 2, ..., which stands for the data's order."""
+    if not is_default_index(index):
+        return _rows(instance, index)
+    if _known(instance) == set(map(str, index)) and instance.labels.tolist() != index:
+        raise InputError(
+            "the index 0, 1, 2, ... could be labels or positions, as the data has those labels in another order: "
+            "use .to_numpy() for positions, or .loc[verify.load(data).labels] for labels"
+        )
+    return None
 
 
 def _known(instance: Instance) -> set[str]:

@@ -93,7 +93,9 @@ class NumberReader:
 
     def _unusual(self, cell: str, index: int, place: Place) -> float:
         if not is_number(cell):
-            raise InputError(f"{place(index)} is {f'{cell[:40]!r}, which is not a number' if cell else 'empty'}")
+            held = f"{cell[:40]!r}, which is not a number" if cell else "empty"
+            advice = ": save percentages as plain numbers" if cell.endswith("%") else ""
+            raise InputError(f"{place(index)} is {held}{advice}")
         if "," in cell:
             self._first_comma = self._first_comma or f"{place(index)} is {cell!r}"
             self._comma_is_decimal = self._comma_is_decimal or not _GROUPED.fullmatch(cell)

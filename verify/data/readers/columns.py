@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from verify.data.forms import NO_WEIGHT
+from verify.data.labels import counts_up
 from verify.errors import InputError
 
 _VERTEX = r"(node|vertex|id|name|label|gene|protein|user|author|character|item|person|var)"
@@ -16,6 +18,13 @@ _DESCRIPTIVE = re.compile(
     r"(edge)?(type|id|label|key|name|kind|colou?r|directed|interaction|relation|comments?|notes?)|"
 )
 _TEMPORAL = re.compile(r".*(time|timestamp|date|year)")
+_KIND = re.compile(rf"{_VERTEX}|tf|regulator|source|target")
+_PAIRS = ("01", "12", "ab", "ij", "uv", "xy")
+_ROW_NUMBER = re.compile(r"(row|edge)?(index|idx|no|nr|num|number)?|rowid|x|unnamed0|level0")
+_LIKE_WEIGHT = re.compile(
+    r".*(weights?|score|strength|similarity|correlation)|(edge)?(value|count)s?|w|wt|wgt|val|n|freq|frequency|corr?"
+)
+_THIRD_BY_DEFAULT = re.compile(r"(v|x|col|column)?[023]|x")
 
 
 @dataclass
@@ -46,10 +55,14 @@ def names_a_weight(name: str) -> bool:
     return _plain(name) in ("weight", "weights", "edgeweight")
 
 
+def names_a_kind(name: str) -> bool:
+    """Whether the name is that of a kind of vertex, such as ``gene``."""
+    return _KIND.fullmatch(_plain(name)) is not None
+
+
 def choose_columns(names: list[str] | None, width: int, sample: list[list[str]], weight: str | None) -> Columns:
     """Choose from the header's ``names``, if there is a header, and from some rows."""
-    # pandas and R write an unnamed column of row numbers first.
-    ends = (names and (ends_by_name(names) or (width > 2 and not names[0] and (1, 2)))) or (0, 1)
+    ends = (ends_by_name(names) or _leading_ends(names, sample)) if names and width > 2 else (0, 1)
     others = [column for column in range(width) if column not in ends]
     if weight == NO_WEIGHT:
         return Columns(ends, None)
@@ -58,10 +71,33 @@ def choose_columns(names: list[str] | None, width: int, sample: list[list[str]],
     if not names:
         notes = ["The columns after the third were not read."] if width > 3 else []
         return Columns(ends, others[0] if others else None, notes)
-    chosen = _weight_column(names, others, sample)
+    chosen = _weight_column(names, ends, others, sample)
     unread = ", ".join(repr(names[column]) for column in others if column != chosen and names[column])
     notes = [] if chosen is None else [f"The weights are the column {names[chosen]!r}."]
     return Columns(ends, chosen, notes + ([f"These columns were not read: {unread}."] if unread else []))
+
+
+def _leading_ends(names: list[str], sample: list[list[str]]) -> tuple[int, int]:
+    """A pair such as ``country1`` and ``country2`` near the start, or else the first two after any row numbers."""
+    plain = [_plain(name) for name in names]
+    if not names[1].isdigit() and any(row[0] == names[1] for row in sample):
+        raise InputError(f"{names[1]!r} is in the header and opens a row, as in a matrix, but the table is not square")
+    for at, (tail, head) in enumerate(pairwise(plain[:3])):
+        if tail[:-1] == head[:-1] and tail[-1:] + head[-1:] in _PAIRS:
+            return at, at + 1
+    if not plain[1] or all(map(_LIKE_WEIGHT.fullmatch, plain[2:])):
+        return 0, 1
+    first = int(not plain[0] or (_numbers_rows(plain[0], sample) and counts_up([row[0] for row in sample])))
+    for name in plain[first : first + 2]:
+        if name in ("id", "edgeid") or names_a_weight(name) or _TEMPORAL.fullmatch(name) or _ROW_NUMBER.fullmatch(name):
+            raise InputError("it is not clear which columns hold the ends of each edge: name them source and target")
+    return first, first + 1
+
+
+def _numbers_rows(name: str, sample: list[list[str]]) -> bool:
+    """Whether the first column, of this name, numbers the rows."""
+    numbers = {row[0] for row in sample if row[0].isdigit()}
+    return _ROW_NUMBER.fullmatch(_plain(name)) is not None and len(numbers) == len(sample)
 
 
 def _asked_column(names: list[str] | None, others: list[int], weight: str) -> int:
@@ -74,20 +110,29 @@ def _asked_column(names: list[str] | None, others: list[int], weight: str) -> in
     return found[0]
 
 
-def _weight_column(names: list[str], others: list[int], sample: list[list[str]]) -> int | None:
+def _weight_column(names: list[str], ends: tuple[int, int], others: list[int], sample: list[list[str]]) -> int | None:
+    """The column ``weight``, or the only one with numbers if it is called like a weight or has a default name."""
     named = [column for column in others if names_a_weight(names[column])]
     if len(named) == 1:
         return named[0]
     possible = [column for column in others if not _DESCRIPTIVE.fullmatch(_plain(names[column]))]
+    if 0 in possible and _numbers_rows(names[0], sample):
+        possible.remove(0)
     with_digits = [
         column for column in possible if any(re.search("[0-9]", "".join(row[column : column + 1])) for row in sample)
     ]
     if not possible:
         return None
-    if len(with_digits) == 1 and not _TEMPORAL.fullmatch(_plain(names[with_digits[0]])):
-        return with_digits[0]
+    if len(with_digits) == 1:
+        column, name = with_digits[0], _plain(names[with_digits[0]])
+        if column > max(ends) and _THIRD_BY_DEFAULT.fullmatch(name):
+            return column
+        # A first column called n may number the rows.
+        if _LIKE_WEIGHT.fullmatch(name) and (column, name) != (0, "n"):
+            return column
     listed = ", ".join(repr(names[column]) for column in possible[:10])
     raise InputError(
-        f"it is not clear which column of this edge list holds the weights ({listed}): "
-        f"give --weight NAME, or --weight {NO_WEIGHT}"
+        f"it is not clear which column, if any, holds the weights ({listed}) of the edges from {names[ends[0]]!r} to "
+        f"{names[ends[1]]!r}: give --weight NAME, or --weight {NO_WEIGHT}; if other columns are the ends, "
+        "name them source and target"
     )

@@ -9,6 +9,7 @@ from verify.data.numbers import as_number, is_number
 from verify.data.readers.columns import ends_by_name, names_a_weight
 from verify.data.readers.edge_list import read_edge_list
 from verify.data.readers.grid import is_staircase, is_word, labels_cross, mostly_words, read_grid
+from verify.data.readers.notation import without_notation
 from verify.data.readers.objects import refuse_weight
 from verify.data.readers.sheet import Sheet, look_at
 from verify.data.text import Line
@@ -20,7 +21,7 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
 def read_delimited(text: str, weight: str | None, *, shape: str | None, delimiter: str | None = None) -> Table | Arcs:
     """Read ``text`` in the given ``shape``, ``matrix`` or ``edgelist``, or else in the one that fits it."""
-    sheet = look_at(text, delimiter)
+    sheet = without_notation(look_at(text, delimiter))
     if sheet.delimiter == ";":
         _require_decimal_points(sheet)
     if shape == "matrix" or (shape != "edgelist" and _is_matrix(sheet, weight)):
@@ -46,7 +47,8 @@ def _require_decimal_points(sheet: Sheet) -> None:
 def _is_matrix(sheet: Sheet, weight: str | None) -> bool:
     rows, width = [row.cells for row in sheet.head], sheet.width
     if mostly_words([cells[1] for cells in rows[1:] or rows if len(cells) > 1]):
-        return False
+        # A matrix with words in its cells, which the grid's reader will name.
+        return not rows[0][0] and mostly_words(rows[0]) and labels_cross(rows)
     if labels_cross(rows):
         return True
     if weight is not None or any(ends_by_name(cells) for cells in rows[:3] if mostly_words(cells)):
@@ -55,7 +57,7 @@ def _is_matrix(sheet: Sheet, weight: str | None) -> bool:
         return True
     height = sum(1 for _ in islice(sheet.lines(), width + 2))
     if width > 3:
-        described = sheet.text.startswith(("% sym", "% asym", "% bip")) or names_a_weight("".join(rows[0][2:3]))
+        described = sheet.text.startswith(("% sym", "% asym", "% bip")) or any(map(names_a_weight, rows[0][2:4]))
         return not described or _is_symmetric(rows[-width:])
     if any(is_number(cell) and not as_number(cell).is_integer() for cells in rows for cell in cells[:2]):
         return True

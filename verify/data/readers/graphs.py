@@ -24,6 +24,10 @@ _PAJEK_MATRIX = re.compile(r"^[ \t]*\*matrix.*\n([^*%]*)", re.IGNORECASE | re.MU
 _CHARACTER_CODE = re.compile(r"&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});")
 _WRITTEN_NAN = re.compile(r"[\s>][-+]?nan(?![^\s<\]])", re.IGNORECASE)
 _LONG_INTEGER = re.compile(r"(?<![\w.])-?[0-9]{16,}(?![\w.])")
+_BARE_POINT = re.compile(r'("[^"]*")|(?<=[0-9])\.(?=E[-+][0-9])')
+_KEY = re.compile(r"<key\s([^<>]*?)(?:/>|>(?:[^<]*<default>[^<]*</default>)?\s*</key>)")
+_KEY_USE = re.compile(r'(?<=<data key=")[^"]*')
+_LABEL_NAMES = ("label", "name", "id")
 _SOURCE_PLACE = re.compile(r"Error at \S+: | -- .*", re.DOTALL)
 
 
@@ -32,15 +36,38 @@ def read_gml(text: str, weight: str | None) -> Arcs:
         raise InputError("it holds several graphs: save the one that you want by itself")
     # igraph decodes &amp; and &quot;, but not the numbered characters that NetworkX writes.
     text = _CHARACTER_CODE.sub(lambda code: html.escape(html.unescape(code[0])).replace("&#x27;", "'"), text)
-    return _file_arcs(_parse(text, "Read_GML"), text, weight, ("weight", "value"), ("label", "id"))
+    if ".E" in text:  # NetworkX writes 1.E-05, and igraph wants a digit after the point.
+        text = _BARE_POINT.sub(lambda found: found[1] or ".0", text)
+    return _file_arcs(_parse(text, "Read_GML"), text, weight, ("weight", "value"), _LABEL_NAMES)
 
 
 def read_graphml(text: str, weight: str | None) -> Arcs:
+    if re.search(r"<gexf[\s>]", text):
+        raise InputError("it is a GEXF file, which is not read: export the graph as GraphML or GML")
     if "<!ENTITY" in text:
         raise InputError("it declares XML entities, which are not read")
     if len(re.findall(r"<(?:\w+:)?graph[\s>]", text)) > 1 or "<hyperedge" in text:
         raise InputError("it holds several or nested graphs, or hyperedges: save one plain graph by itself")
-    return _file_arcs(_parse(text.lstrip(), "Read_GraphML"), text, weight, ("weight",), ("label", "id"))
+    return _file_arcs(_parse(_merged_keys(text).lstrip(), "Read_GraphML"), text, weight, ("weight",), _LABEL_NAMES)
+
+
+def _merged_keys(text: str) -> str:
+    """NetworkX declares an attribute once for each type of its values. Make those one attribute, of text."""
+    firsts: dict[tuple[str | None, str], tuple[str, str]] = {}
+    renamed: dict[str, str] = {}
+    declared: dict[str, str] = {}
+    for key in _KEY.finditer(text):
+        held = dict(re.findall(r'([\w.]{1,20})="([^"]*)"', key[1]))
+        if "id" in held and "attr.name" in held:
+            first, declaration = firsts.setdefault((held.get("for"), held["attr.name"]), (held["id"], key[0]))
+            if first != held["id"]:
+                renamed[held["id"]] = first
+                declared[key[0]] = ""
+                declared[declaration] = re.sub(r'attr\.type="\w+"', 'attr.type="string"', declaration)
+    if not renamed:
+        return text
+    text = _KEY.sub(lambda key: declared.get(key[0], key[0]), text)
+    return _KEY_USE.sub(lambda use: renamed.get(use[0], use[0]), text)
 
 
 def read_pajek(text: str, weight: str | None) -> Arcs:
@@ -134,6 +161,8 @@ def _igraph_labels(graph: Any, names: Sequence[str], first_number: int, notes: l
             texts = [_label_text(value) for value in graph.vs[name]]
         except UnicodeDecodeError as error:
             raise InputError(f"a vertex's {name} is not UTF-8 text") from error
+        if name == "id":  # igraph leaves an ampersand in a GraphML id encoded.
+            texts = [text.replace("&#38;", "&") for text in texts]
         if all(texts) and len(set(texts)) == len(texts):
             return distinct_labels(texts)
         notes.append(f"Not every vertex has a {name} of its own, so those are not used as labels.")

@@ -15,10 +15,12 @@ from verify.instance import Array
 from verify.limits import MAX_DENSE_VERTICES, require_dense
 
 _BLANKS = frozenset(("", "NA", "N/A", "-", "--", "\u2013", "\u2014"))
+_TRUTHS = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "false": "0"}
+_SPELLED = _TRUTHS | dict.fromkeys(_BLANKS, "0")
 
 
 def is_word(cell: str) -> bool:
-    return cell not in _BLANKS and not is_number(cell)
+    return cell not in _SPELLED and not is_number(cell.removesuffix("%").rstrip())
 
 
 def mostly_words(cells: list[str]) -> bool:
@@ -59,7 +61,7 @@ def read_grid(sheet: Sheet, *, certain: bool) -> Table:
         raise InputError("a row or column of the matrix has no label, where others have one")
     values, blank = _entries(sheet, lines, labelled)
     if blank is not None:
-        _require_one_triangle(values, blank, lines, labelled, anchored=certain or header is not None)
+        _require_one_triangle(sheet, values, blank, lines, labelled, anchored=certain or header is not None)
     table = labelled_table(values, names, header)
     table.notes[:0] = sheet.notes()
     return table
@@ -116,9 +118,9 @@ def _entries(sheet: Sheet, lines: list[Line], labelled: bool) -> tuple[Array, Ar
             raise InputError(f"{line} has {len(cells)} entries, in a matrix of {n} rows")
         padding = [""] * (n - len(cells))
         cells = padding + cells if from_right else cells + padding
-        if not _BLANKS.isdisjoint(cells):
+        if not _SPELLED.keys().isdisjoint(cells):
             blank[row] = [cell in _BLANKS for cell in cells]
-            cells = ["0" if cell in _BLANKS else cell for cell in cells]
+            cells = [_SPELLED.get(cell, cell) for cell in cells]
         values[row] = numbers.read(cells, partial(_cell_name, line, labelled))
     numbers.finish()
     return values, blank if blank.any() else None
@@ -128,7 +130,9 @@ def _cell_name(line: Line, labelled: bool, column: int) -> str:
     return f"the cell on {line}, column {column + labelled + 1},"
 
 
-def _require_one_triangle(values: Array, blank: Array, lines: list[Line], labelled: bool, *, anchored: bool) -> None:
+def _require_one_triangle(
+    sheet: Sheet, values: Array, blank: Array, lines: list[Line], labelled: bool, *, anchored: bool
+) -> None:
     """Blank cells may lie on the diagonal, and may fill one side of it."""
     np.fill_diagonal(blank, False)
     below = np.tri(len(blank), k=-1, dtype=bool)
@@ -144,7 +148,9 @@ def _require_one_triangle(values: Array, blank: Array, lines: list[Line], labell
             break
     if blank.any():
         row, column = divmod(int(np.argmax(blank)), len(blank))
-        raise InputError(f"{_cell_name(lines[row], labelled, column)} is empty: write 0 where there is no edge")
+        cell = "".join(sheet.cells(lines[row])[column + labelled :][:1])
+        held = f"{cell!r}, a missing value" if cell and cell in _BLANKS else "empty"
+        raise InputError(f"{_cell_name(lines[row], labelled, column)} is {held}: write 0 where there is no edge")
 
 
 def _is_usual_diagonal(values: Array) -> bool:
