@@ -8,7 +8,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from verify.data import load
-from verify.data.members import community_rows
+from verify.data.labels import labelled_table
+from verify.data.members import community_rows, indexed_rows, is_default_index, is_pandas
 from verify.errors import InputError
 from verify.exact.checker import require_subnormals
 from verify.exact.community import Point
@@ -42,6 +43,7 @@ def check_kkt(
 
     Numbers may be floats, integers, fractions, or text such as ``"1/3"``. ``D`` is a diagonal matrix or its diagonal.
     Rows are in the data's order, or in that of ``labels``; a vertex that is not listed there has zeros.
+    A DataFrame or Series is matched by its own labels.
 
     >>> matrix = [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
     >>> B = [[0, 0, "1/3"], [0, 0, "1/3"], ["1/3", "1/3", 0]]
@@ -53,8 +55,11 @@ def check_kkt(
     if subject.k == subject.n:
         raise InputError("the community is every vertex, so Z* is the only feasible point and needs no certificate")
     require_size(subject.n)
-    rows, diagonal, multipliers = _rows(subject.instance, labels), zeros(subject.n), zeros(subject.n, subject.n)
-    diagonal[rows], multipliers[np.ix_(rows, rows)] = _diagonal(D, len(rows)), _square("B", B, len(rows))
+    listed, diagonal, multipliers = _rows(subject.instance, labels), zeros(subject.n), zeros(subject.n, subject.n)
+    rows, numbers = _labelled(subject.instance, "D", D, listed)
+    diagonal[rows] = _diagonal(numbers, len(rows))
+    rows, numbers = _labelled(subject.instance, "B", B, listed)
+    multipliers[np.ix_(rows, rows)] = _square("B", numbers, len(rows))
     given = Certificate(_scalar("lam", lam), _scalar("eta", eta), diagonal, multipliers)
     judged = judge(subject, given, kkt_measures, certificate_repairs, digits)
     holding = {name: all(m.holds for m in judged.final if m.condition == name) for name in UNIQUENESS}
@@ -75,8 +80,8 @@ def check_witness(data: Any, community: Any, Z: Any, *, labels: Any = None, digi
     holds-exactly not-recovered
     """
     started, subject = time.perf_counter(), _subject(data, community, digits)
-    rows = _rows(subject.instance, labels)
-    judged = judge(subject, on_support(rows, _square("Z", Z, len(rows))), point_measures, point_repairs, digits)
+    rows, numbers = _labelled(subject.instance, "Z", Z, _rows(subject.instance, labels))
+    judged = judge(subject, on_support(rows, _square("Z", numbers, len(rows))), point_measures, point_repairs, digits)
     (gain,) = (measure.value for measure in judged.final if measure.condition == "objective")
     repaired = None
     if judged.repair:
@@ -184,12 +189,27 @@ def _subject(data: Any, community: Any, digits: int | None) -> Subject:
     return Subject(instance, members[None, :], value_of(instance, members))
 
 
-def _rows(instance: Instance, labels: Any) -> Array:
+def _rows(instance: Instance, labels: Any) -> Array | None:
     if labels is None:
-        return np.arange(instance.n)
+        return None
     if isinstance(labels, str | dict) or not np.iterable(labels) or not len(labels := list(labels)):
         raise InputError("labels must be a list with the label of each row")
     return instance.rows_of(labels)
+
+
+def _labelled(instance: Instance, name: str, values: Any, listed: Array | None) -> tuple[Array, Any]:
+    """The rows that ``values`` are about, and the values with their columns in that order."""
+    rows = np.arange(instance.n) if listed is None else listed
+    if not is_pandas(values):
+        return rows, values
+    index, numbers = values.index.tolist(), values.to_numpy(dtype=object)
+    if numbers.shape == (len(index), len(index)) and len(index) > 1:
+        table = labelled_table(numbers, list(map(str, index)), list(map(str, values.columns)))
+        index, numbers = np.asarray(table.labels).tolist(), table.values
+    own = None if listed is not None and is_default_index(index) else indexed_rows(instance, index)
+    if own is not None and listed is not None and set(own) != set(rows):
+        raise InputError(f"{name} has labels of its own, which are not those of labels")
+    return rows if own is None else own, numbers
 
 
 def _scalar(name: str, value: Any) -> Any:

@@ -151,7 +151,7 @@ def _as_typed(result: Result, proof: Path | None) -> Section | None:
     from verify.report.pages.common import check_command, reproduce_section
 
     words, instance = sys.argv[1:], getattr(result, "instance", None)
-    if instance is None or words[:1] != [result.page]:
+    if instance is None or words[:1] != ["inspect" if result.page == "inspection" else result.page]:
         return None
     if result.page == "check" or getattr(result, "proof", None) is None:
         return reproduce_section([command(*words)])

@@ -33,8 +33,10 @@ def describe(result: InspectResult, *, brief: bool) -> Document:
     sections += [community_section(result.community), data_section(result.instance, brief=brief)]
     if not brief:
         files = ("--community", Path("community.txt"), f"--{result.kind}", Path(f"{result.kind}.json"))
-        line = command("inspect", *data_words(result.instance), *files)
-        sections.append(reproduce_section([line], instance=result.instance))
+        digits = ("--digits", str(result.precision.digits)) if result.precision else ()
+        line = command("inspect", *data_words(result.instance), *files, *digits)
+        note = f"community.txt and {result.kind}.json stand for your own files of labels and of numbers."
+        sections.append(reproduce_section([line], note, result.instance))
     return Document(_TITLES[result.outcome], _headline(result), "yes" if result.valid else "no", sections)
 
 
