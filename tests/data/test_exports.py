@@ -143,3 +143,19 @@ def test_graph_files_keep_names_and_weights(tmp_path, suffix):
     graph.add_edge("e", "f")
     getattr(nx, f"write_{suffix}")(graph, path)
     assert edges_of(load(path)) == {"1.E-05 b&c": 2, "b&c d": 0.5, "d e": 1e-5, "e f": 1}
+
+
+def test_the_last_of_three_columns_is_the_weight_whatever_it_counts(read):
+    assert read("from,to,letters\na,b,5\nb,c,2\n").dense.sum() == 14
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        (",a,b,c,Total\na,0,1,2,3\nb,1,0,3,4\nc,2,3,0,5\nTotal,3,4,5,12\n", "data.csv", "totals"),
+        ("# Ann\nBo 1\n# Bo\nCy 8\n", "data.lgl", "LGL"),
+    ],
+)
+def test_what_would_invent_a_vertex_is_refused(read, content, name, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content, name)

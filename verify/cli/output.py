@@ -19,6 +19,7 @@ from verify.results.common import Result
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 5.0
 _REDRAW_SECONDS = 0.1
+_COMMANDS = {"inspection": "inspect", "solve_range": "solve"}
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -142,7 +143,10 @@ def _export(result: Any, path: Path) -> None:
         return
     from verify.api.export import export
 
-    export(result.instance, result.proof, path)
+    try:
+        export(result.instance, result.proof, path)
+    except InputError as error:
+        raise InputError(f"the answer stands, but --export wrote nothing: {error}") from error
     say(f"exported the proof's matrices to {path}")
 
 
@@ -151,13 +155,13 @@ def _as_typed(result: Result, proof: Path | None) -> Section | None:
     from verify.report.pages.common import check_command, reproduce_section
 
     words, instance = sys.argv[1:], getattr(result, "instance", None)
-    if instance is None or words[:1] != ["inspect" if result.page == "inspection" else result.page]:
+    if instance is None or words[:1] != [_COMMANDS.get(result.page, result.page)]:
         return None
     if result.page == "check" or getattr(result, "proof", None) is None:
         return reproduce_section([command(*words)])
     if proof is None:
         proof = Path("proof.npz")
-        words = [result.page, "--proof", str(proof), *words[1:]]
+        words = [words[0], "--proof", str(proof), *words[1:]]
     return reproduce_section([command(*words), check_command(instance, proof)])
 
 

@@ -79,6 +79,8 @@ def _container(path: Path, named: str) -> str | None:
         return "mat"
     if magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or encrypted Excel workbook: save it as .xlsx or .csv")
+    if named == "lgl":
+        raise InputError("LGL files are not read: export GraphML or an edge list")
     return named if named in ("npy", "npz", "xlsx") or (named == "mat" and b"\0" in magic) else None
 
 

@@ -11,6 +11,7 @@ from verify.data.forms import Table
 from verify.errors import InputError
 from verify.instance import Array
 
+_TOTALS = ("total", "totals", "grand total", "sum", "all")
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]")
 _WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0+|-?[0-9](\.[0-9]+)?[eE]\+[0-9]{2}")
@@ -71,6 +72,8 @@ def labelled_table(values: Array, rows: list[str] | None, columns: list[str] | N
         rows, columns = (None, columns) if counts_up(rows) else (rows, None)
     names = rows or columns
     labels = None if names is None else distinct_labels(names)
+    if names and len(names) > 2 and names[-1].lower() in _TOTALS and _ends_with_sums(values):
+        raise InputError(f"the last row, {names[-1]!r}, holds the totals of the others: remove it and its column")
     if rows is None or columns is None or rows == columns:
         return Table(values, labels)
     position = {label: index for index, label in enumerate(respelled(columns, rows))}
@@ -80,6 +83,10 @@ def labelled_table(values: Array, rows: list[str] | None, columns: list[str] | N
     order = [position[label] for label in rows]
     notes = [] if order == sorted(order) else ["The columns were put in the order of the rows."]
     return Table(values[:, order], labels, notes)
+
+
+def _ends_with_sums(values: Array) -> bool:
+    return values.dtype.kind in "iuf" and np.allclose(values[:-1, :-1].sum(axis=0), values[-1, :-1], rtol=0.01, atol=0)
 
 
 def index_labels(codes: Array, texts: list[str]) -> tuple[Array, Array]:

@@ -24,6 +24,7 @@ _ROW_NUMBER = re.compile(r"(row|edge)?(index|idx|no|nr|num|number)?|rowid|x|unna
 _LIKE_WEIGHT = re.compile(
     r".*(weights?|score|strength|similarity|correlation)|(edge)?(value|count)s?|w|wt|wgt|val|n|freq|frequency|corr?"
 )
+_NO_STRENGTH = re.compile(r"(adj)?[pq](val|value|adj)?|fdr|rank|dist(ance)?|cost|.*(index|number)")
 _THIRD_BY_DEFAULT = re.compile(r"(v|x|col|column)?[023]|x")
 
 
@@ -111,7 +112,7 @@ def _asked_column(names: list[str] | None, others: list[int], weight: str) -> in
 
 
 def _weight_column(names: list[str], ends: tuple[int, int], others: list[int], sample: list[list[str]]) -> int | None:
-    """The column ``weight``, or the only one with numbers if it is called like a weight or has a default name."""
+    """The column ``weight``, or the only one with numbers if it is the last of three or its name is no obstacle."""
     named = [column for column in others if names_a_weight(names[column])]
     if len(named) == 1:
         return named[0]
@@ -125,7 +126,8 @@ def _weight_column(names: list[str], ends: tuple[int, int], others: list[int], s
         return None
     if len(with_digits) == 1:
         column, name = with_digits[0], _plain(names[with_digits[0]])
-        if column > max(ends) and _THIRD_BY_DEFAULT.fullmatch(name):
+        third = column == 2 == len(names) - 1 and not (_TEMPORAL.fullmatch(name) or _NO_STRENGTH.fullmatch(name))
+        if third or (column > max(ends) and _THIRD_BY_DEFAULT.fullmatch(name)):
             return column
         # A first column called n may number the rows.
         if _LIKE_WEIGHT.fullmatch(name) and (column, name) != (0, "n"):

@@ -1,7 +1,7 @@
 """The section that ``--digits`` adds to a page."""
 
 from verify.report.document import Block, Fields, Paragraph, Section
-from verify.results.precision import Precision
+from verify.results.precision import Figure, Precision
 
 
 def section(precision: Precision) -> Section:
@@ -9,6 +9,10 @@ def section(precision: Precision) -> Section:
     for account in precision.accounts:
         blocks.append(Paragraph(account.title))
         if account.figures:
-            names = (f"{figure.name} ({figure.needs})" if figure.needs else figure.name for figure in account.figures)
-            blocks.append(Fields([(name, figure.value) for name, figure in zip(names, account.figures, strict=True)]))
+            blocks.append(Fields([(_name(figure), figure.value) for figure in account.figures]))
     return Section(f"To {precision.digits} digits", blocks)
+
+
+def _name(figure: Figure) -> str:
+    needs = figure.needs and figure.needs.replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{figure.name} ({needs})" if needs else figure.name
