@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 import verify
 from tests.planted import bernoulli, gaussian, instance, mirrored
+from verify.errors import Rejected
 from verify.proof.arithmetic.sums import set_value
 from verify.proof.claims import float_above
 from verify.search.densest import search, tree
@@ -80,6 +81,20 @@ def test_heavy_penalties_that_every_set_must_pay_are_counted():
 def test_a_set_of_heaviest_pairs_needs_no_search(matrix):
     result = verify.solve(matrix, 12)
     assert (result.status, result.nodes) == ("optimal", 0)
+
+
+def test_a_bound_that_no_float_holds_is_rounded_up():
+    matrix = mirrored(np.array([[0, 2.0**53, 1, 4], [0] * 4, [0] * 4, [0] * 4]))
+    assert verify.solve(matrix[:3, :3], 3).upper_bound == 2**53 + 2
+    assert verify.solve(matrix, 3, runner_up=True).runner_up_bound == 2**53 + 2
+
+
+@pytest.mark.parametrize(("finder", "rows"), [("best_set", [0, 1, 1]), ("best_swap", [2, 1, 0])])
+def test_rows_from_a_faulty_search_are_not_believed(finder, rows, monkeypatch):
+    monkeypatch.setattr(search, finder, lambda *_: np.array(rows))
+    matrix = mirrored(np.array([[0, 10, 1, 0], [0] * 4, [0] * 4, [0] * 4]))
+    with pytest.raises(Rejected, match="distinct rows"):
+        verify.solve(matrix, 3, runner_up=True)
 
 
 def test_a_single_vertex_is_its_own_best_set():
@@ -183,7 +198,7 @@ def test_a_graph_too_large_for_any_kernel_still_gets_a_bound(monkeypatch):
     monkeypatch.setattr(search, "MAX_KERNEL", 100)
     matrix = csr_array(bernoulli(500, 2, 0.02, 0.02, 0))
     result = verify.solve(matrix, 40, jobs=1)
-    assert "no kernel" in result.stopped
+    assert "dense part" in result.stopped
     assert result.value < result.upper_bound < 40 * matrix.sum(axis=1).max() / 3
 
 

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from verify.api.solve_sizes import Solver
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
 from verify.data.members import community_rows
-from verify.errors import InputError
+from verify.errors import InputError, whole_number
 from verify.results.solve import RangeResult, SolveResult
 from verify.search.densest.weights import Weights
 from verify.search.densest.workers import Workers
@@ -54,8 +54,7 @@ def solve(
     budget = Budget(time_limit, max_steps, progress)
     if not (isinstance(gap, Real) and 0 <= float(gap) <= 1):
         raise InputError(f"the gap is a share of the value, from 0 to 1 (0.05 is 5%), not {gap!r}")
-    if jobs is not None and not (_is_whole(jobs) and jobs >= 1):
-        raise InputError(f"the number of jobs must be a whole number from 1 up, not {jobs!r}")
+    jobs = None if jobs is None else whole_number("the number of jobs", jobs, 1)
     instance = load(data, **reading)
     given = None if community is None else community_rows(instance, community)
     if k is None:
@@ -75,22 +74,13 @@ def solve(
 
 def solve_range(data: Any, low: int, high: int, **options: Any) -> RangeResult:
     """``solve`` for each size from ``low`` to ``high`` inclusive."""
-    if not (_is_whole(low) and _is_whole(high)):
-        raise InputError(f"a range of sizes runs between whole numbers, not from {low!r} to {high!r}")
+    low, high = whole_number("the least size", low, 1), whole_number("the greatest size", high, 1)
     result: RangeResult = solve(data, range(low, high + 1), **options)
     return result
 
 
 def _sizes(asked: Iterable[int], n: int) -> list[int]:
-    sizes = set()
-    for size in asked:
-        if not (_is_whole(size) and 1 <= size <= n):
-            raise InputError(f"K must be a whole number from 1 to the number of vertices, {n}, not {size!r}")
-        sizes.add(int(size))
+    sizes = {whole_number("K", size, 1, n) for size in asked}
     if not sizes:
         raise InputError("the range of sizes is empty")
     return sorted(sizes)
-
-
-def _is_whole(number: object) -> bool:
-    return isinstance(number, Integral) and not isinstance(number, bool)

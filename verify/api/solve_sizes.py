@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from verify.budget import Budget
+from verify.errors import require
 from verify.instance import Array, Instance
-from verify.proof.arithmetic.sums import set_value
 from verify.proof.checker import check_step, subject_of
 from verify.proof.claims import Subject, combine, float_above, float_nearest
 from verify.proof.format import Proof
@@ -83,7 +83,7 @@ class Solver:
 
     def _checked(self, search: Search, stopped: str | None, given: Array | None) -> SolveResult:
         leaders, instance = search.leaders, self.instance
-        subject = subject_of(instance, leaders.rows[None, :])
+        subject = _subject(instance, leaders.rows, search.k)
         facts = search.facts or combine([check_step(subject, step) for step in search.steps], subject.value)
         assert facts.upper_bound is not None
         status, value = Status.OPTIMAL if facts.best_set else Status.BOUNDED, float_above(subject.value)
@@ -107,6 +107,7 @@ class Solver:
         )
         if self.runner_up and leaders.rival is not None and facts.runner_up_bound is not None:
             result.runner_up, rival_value = _rival(subject, leaders.rival)
+            require(result.runner_up.missing, "the search gave the best set as its own runner-up")
             result.runner_up_proved = facts.runner_up_bound <= rival_value
             result.runner_up_bound = float_above(facts.runner_up_bound)
         result.seconds = search.budget.elapsed
@@ -114,8 +115,18 @@ class Solver:
         return result
 
 
+def _subject(instance: Instance, rows: Array, k: int) -> Subject:
+    """The search is not trusted even to name a K-set."""
+    require(len(rows) == k, "the search gave a set of another size")
+    return subject_of(instance, rows[None, :])
+
+
 def _rival(subject: Subject, rows: Array) -> tuple[Rival, Fraction]:
     instance = subject.instance
-    best, other, value = instance.labels_of(subject.members), instance.labels_of(rows), set_value(instance, rows)
+    best, other, value = (
+        instance.labels_of(subject.members),
+        instance.labels_of(rows),
+        _subject(instance, rows, subject.k).value,
+    )
     behind = float_nearest(subject.value - value)
     return Rival(other, float_above(value), behind, without(best, other), without(other, best)), value

@@ -125,7 +125,7 @@ class RangeResult(_Answer):
     """
 
     page = "solve_range"
-    keys = ("status", "n", "results", "changes", "skipped", "seconds", "notes")
+    keys = ("status", "n", "results", "changes", "skipped", "assurance", "seconds", "notes")
 
     results: list[SolveResult]
     skipped: list[int]
@@ -143,6 +143,10 @@ class RangeResult(_Answer):
 
     def __getitem__(self, k: int) -> SolveResult:
         return {result.k: result for result in self.results}[k]
+
+    @property
+    def assurance(self) -> Assurance:
+        return Assurance.of(next(filter(None, (result.failure_probability for result in self.results)), None))
 
     @property
     def changes(self) -> list[Change]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from verify.errors import require
 from verify.instance import Array
+from verify.limits import require_dense
 from verify.proof.bound.grid import round_up
 from verify.proof.bound.kernel import Kernel
 
@@ -16,6 +17,8 @@ MAX_FACTOR = 2**18
 MAX_CUT_TOTAL = 2**43
 MAX_CUTS = 2**20
 MAX_CUT_WIDTH = 7
+
+_CUTS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,16 @@ class Multipliers:
 def leaf_bound(kernel: Kernel, inside: Array, free: Array, leaf: Multipliers) -> Fraction:
     """No K vertices that include ``inside``, with the rest from ``free``, are worth more than this."""
     m = len(free)
+    require_dense(m + len(inside), copies=8)
     pairs, linear, constant, k = objective(kernel, inside, free, leaf.exponent, leaf.floor)
     factor = np.zeros((leaf.rank, m))
     factor[np.arange(leaf.rank)[:, None] <= np.arange(m)] = leaf.factor
     # At most 2^12 products of at most 2^36 each: every partial sum is an integer that float64 holds.
     pairs += (factor.T @ factor).astype(np.int64)
-    constant += _add_cuts(pairs, linear, leaf)
+    require(leaf.cut_weights.sum(dtype=np.int64) <= MAX_CUT_TOTAL, "the cuts of a leaf weigh too much")
+    for start in range(0, len(leaf.cuts), _CUTS_AT_ONCE):
+        parts = (leaf.cuts, leaf.cut_offsets, leaf.cut_weights)
+        constant += _add_cuts(pairs, linear, *(part[start : start + _CUTS_AT_ONCE].astype(np.int64) for part in parts))
     total = constant + _best_rows(pairs, linear, leaf.prices.astype(np.int64), k)
     return kernel.worth(inside) + total / Fraction(2) ** (leaf.exponent + 1)
 
@@ -62,12 +69,10 @@ def objective(kernel: Kernel, inside: Array, free: Array, exponent: int, floor: 
     return pairs, -linear - 2 * degrees, sum((degrees + linear).tolist()), m - k
 
 
-def _add_cuts(pairs: Array, linear: Array, leaf: Multipliers) -> int:
+def _add_cuts(pairs: Array, linear: Array, terms: Array, offsets: Array, weights: Array) -> int:
     """Add g (v'x - c)(v'x - c - 1), never negative at an integer point, for each cut. Gives the constant term."""
-    m, terms = len(linear), leaf.cuts.astype(np.int64)
-    offsets, weights = leaf.cut_offsets.astype(np.int64), leaf.cut_weights.astype(np.int64)
+    m = len(linear)
     require((np.abs(terms) <= m).all(), "a cut names a vertex that is not free")
-    require(weights.sum() <= MAX_CUT_TOTAL, "the cuts of a leaf weigh too much")
     signs, places = np.sign(terms), np.maximum(np.abs(terms) - 1, 0)
     weighted = signs * weights[:, None]
     # The terms of either count total at most 15 * 7 * 2^43 in size, so float64 adds them exactly.

@@ -113,7 +113,7 @@ def _history_picture(history: Sequence[tuple[float, float, float]]) -> Picture:
             )
         # The first bounds are far looser than the rest, and would flatten them.
         low, high = weights[:, 0].min(), weights[min(2, len(weights) - 1), 1]
-        if np.isfinite(high - low) and high - low > (weights[0, 1] - low) / 1000:
+        if np.isfinite([low, high]).all() and high - low > (weights[0, 1] - low) / 1000:
             axes.set_ylim(low - (high - low) / 10, high + (high - low) / 2)
         axes.set(xlabel="seconds", ylabel=name)
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)

@@ -12,7 +12,7 @@ from verify.report.document import Block, Cell, Document, Labels, Paragraph, Pic
 from verify.report.pages import common, solve
 from verify.report.pictures.scale import in_units
 from verify.report.text import harmless, number, shortened
-from verify.results.common import Status
+from verify.results.common import Assurance, Status
 from verify.results.solve import RangeResult
 
 if TYPE_CHECKING:
@@ -31,6 +31,12 @@ def describe(result: RangeResult, *, brief: bool) -> Document:
     first, last = result.results[0], result.results[-1]
     proved, count = sum(one.status == Status.OPTIMAL for one in result), len(result) + len(result.skipped)
     headline = f"The best set is proved for {proved:,} of {count:,} {'size' if count == 1 else 'sizes'}."
+    title = str(result.status)
+    if result.assurance == Assurance.PROBABILISTIC:
+        title, headline = (
+            f"{title} (probabilistic)",
+            f"{headline} Those marked probabilistic rest on a randomised check.",
+        )
     blocks: list[Block] = [_table(result)]
     if result.skipped:
         blocks.append(Paragraph(f"No time was left for {len(result.skipped):,} more, from K = {result.skipped[0]:,}."))
@@ -45,7 +51,7 @@ def describe(result: RangeResult, *, brief: bool) -> Document:
     sections.append(common.data_section(result.instance, brief=brief))
     if not brief:
         sections.append(solve.reproduce(result.instance, f"{first.k}:{last.k}", first.runner_up is not None))
-    return Document(str(result.status), headline, "open" if result.exit_status else "yes", sections)
+    return Document(title, headline, "open" if result.exit_status else "yes", sections)
 
 
 def _table(result: RangeResult) -> Table:

@@ -36,6 +36,8 @@ _KERNEL_GROWTH = 1.5
 _FINDER_SHARE = 0.3
 _RECOVERY_SHARE = 0.3
 _RECOVERY_STEPS = 50
+_NO_KERNEL = f"the dense part of the graph has more than {MAX_KERNEL:,} vertices, the most that can be searched"
+_NO_TIME_FOR_KERNEL = "the dense part of the graph is too large to search in this time; a longer limit may help"
 
 
 class Search:
@@ -100,7 +102,7 @@ class Search:
                 self._grow_tree(reduction, workers, hopeless, size)
             if size >= most:
                 if not (self.obstacle or budget.exhausted):
-                    self.obstacle = f"no kernel of {affordable:,} vertices settles it"
+                    self.obstacle = _NO_KERNEL if affordable == MAX_KERNEL else _NO_TIME_FOR_KERNEL
                 return
             size = min(most, int(_KERNEL_GROWTH * size))
 

@@ -29,14 +29,17 @@ class Weights:
     def of(cls, instance: Instance) -> Weights:
         if instance.n < 2:
             return cls(0.0, 0.0, 0.0)
-        shift, spacing, heaviest, lightest = _median(instance), 0.0, -math.inf, math.inf
-        for weights in filter(len, distinct_weights(instance)):
-            lightest, heaviest = min(lightest, weights[0]), max(heaviest, weights[-1])
-            if max(heaviest, -lightest) > _LARGEST_SHIFTED:
-                shift, spacing = 0.0, math.nan
-            elif not math.isnan(spacing):
-                spacing = _common_divisor(spacing, *difference(weights, shift))
-        return cls(shift, 0.0 if math.isnan(spacing) else spacing, float(heaviest))
+        heaviest, lightest = float(instance.matrix.max()), float(instance.matrix.min())
+        if heaviest == 0:  # which may be only the diagonal's
+            heaviest = max(float(weights[-1]) for weights in distinct_weights(instance) if len(weights))
+        if max(heaviest, -lightest) > _LARGEST_SHIFTED:
+            return cls(0.0, 0.0, heaviest)
+        shift, spacing = _median(instance), 0.0
+        for weights in distinct_weights(instance):
+            spacing = _common_divisor(spacing, *difference(weights, shift))
+            if math.isnan(spacing):
+                return cls(shift, 0.0, heaviest)
+        return cls(shift, spacing, heaviest)
 
 
 def _median(instance: Instance) -> float:
