@@ -24,8 +24,9 @@ def run(line: str) -> int:
 
 
 def everyday(n: int, seed: int) -> Iterator[Row]:
+    """On a Gaussian instance in the middle of the band between the two theorems."""
     k = n // 8
-    mu = round(0.7 * band(n, k)[0] + 0.3 * band(n, k)[1], 3)
+    mu = round(sum(band(n, k)) / 2, 3)
     model = {"n": n, "k": k, "mu": mu}
     flags = " ".join(f"--{name} {value}" for name, value in model.items())
     calls: dict[str, Callable[[], object] | None] = {
@@ -38,7 +39,7 @@ def everyday(n: int, seed: int) -> Iterator[Row]:
         f"certify case.npz --k {k}": partial(verify.certify, "case.npz", k=k),
         "certify case.npz --report report.html": lambda: verify.write_report(verify.certify("case.npz"), "report.html"),
         "check case.npz proof.npz": partial(verify.check, "case.npz", "proof.npz"),
-        f"solve case.npz --k {k}": partial(verify.solve, "case.npz", k),
+        f"solve case.npz --k {k} --time-limit 30": partial(verify.solve, "case.npz", k, time_limit=30),
         f"thresholds gaussian {flags}": partial(verify.thresholds, "gaussian", **model),
     }
     if n <= 200:

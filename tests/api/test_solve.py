@@ -229,3 +229,10 @@ def test_the_published_optima_that_are_quick(public_data):
     for row in (row for row in rows if float(row["biqcrunch_seconds"]) < 4):
         result = verify.solve(public_data / row["file"], int(row["k"]), jobs=1)
         assert (result.status, result.value) == ("optimal", Fraction(row["optimum"])), row
+
+
+def test_a_small_planted_community_needs_no_tree():
+    case = verify.generate("gaussian", n=150, k=25, mu=1.8, seed=3)
+    result = verify.solve(case)
+    assert (result.status, result.method, result.nodes) == ("optimal", "the relaxation's certificate", 0)
+    assert verify.check(case, result.proof, expect="optimal").upper_bound == result.value

@@ -84,7 +84,10 @@ class Solver:
     def _checked(self, search: Search, stopped: str | None, given: Array | None) -> SolveResult:
         leaders, instance = search.leaders, self.instance
         subject = _subject(instance, leaders.rows, search.k)
-        facts = search.facts or combine([check_step(subject, step) for step in search.steps], subject.value)
+        if search.evidence is not None and np.array_equal(search.evidence.subject.groups, subject.groups):
+            facts = search.evidence.facts
+        else:
+            facts = combine([check_step(subject, step) for step in search.steps], subject.value)
         assert facts.upper_bound is not None
         status, value = Status.OPTIMAL if facts.best_set else Status.BOUNDED, float_above(subject.value)
         excess, pairs = facts.upper_bound - subject.value, math.comb(subject.k, 2)

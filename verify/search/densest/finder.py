@@ -69,19 +69,19 @@ def _search_pool(instance: Instance, pool: Array, k: int, start: Array | None, b
 def resized(instance: Instance, rows: Array, k: int) -> Array:
     """``rows``, which are at most k, with the outsiders that weigh most to them."""
     others = complement(rows, instance.n)
-    return np.union1d(rows, others[np.argsort(-_mean_weights(instance, rows)[others], kind="stable")[: k - len(rows)]])
+    return np.union1d(rows, others[np.argsort(-mean_weights(instance, rows)[others], kind="stable")[: k - len(rows)]])
 
 
 def best_swap(instance: Instance, rows: Array) -> Array:
     """A good rival: ``rows`` with one of its weakest members traded for one of the strongest outsiders."""
-    gains, others = _mean_weights(instance, rows), complement(rows, instance.n)
+    gains, others = mean_weights(instance, rows), complement(rows, instance.n)
     weak, strong = rows[np.argsort(gains[rows])[:_SWAPPED]], others[np.argsort(-gains[others])[:_SWAPPED]]
     changes = gains[strong] - gains[weak, None] - instance.block(weak, strong) / (4 * len(rows))
     leaving, joining = np.unravel_index(changes.argmax(), changes.shape)
     return np.sort(np.where(rows == weak[leaving], strong[joining], rows))
 
 
-def _mean_weights(instance: Instance, rows: Array) -> Array:
+def mean_weights(instance: Instance, rows: Array) -> Array:
     """A quarter of each vertex's mean weight to ``rows``, so that no sum of three overflows."""
     marks = np.zeros(instance.n)
     marks[rows] = 0.25 / len(rows)

@@ -14,16 +14,16 @@ from verify.proof.arithmetic.sums import set_value
 from verify.proof.bound.kernel import Kernel
 from verify.proof.bound.tree import LEAF
 from verify.proof.checker import subject_of
-from verify.proof.claims import Facts
 from verify.proof.format import Step
 from verify.search.densest.branching import LARGE
-from verify.search.densest.finder import best_set, best_swap
+from verify.search.densest.finder import best_set, best_swap, mean_weights
 from verify.search.densest.leaders import Leaders
 from verify.search.densest.multipliers import leaf_arrays
 from verify.search.densest.reduction import Reduction
 from verify.search.densest.tree import Tree
 from verify.search.densest.weights import Weights
 from verify.search.densest.workers import Workers
+from verify.search.evidence import Evidence
 
 MAX_KERNEL = 3000
 
@@ -35,7 +35,7 @@ _PASS_SECONDS = 8e-8
 _KERNEL_GROWTH = 1.5
 _FINDER_SHARE = 0.3
 _RECOVERY_SHARE = 0.3
-_RECOVERY_STEPS = 50
+_RECOVERY_STEPS, _QUICK_RECOVERY_STEPS = 50, 12
 _NO_KERNEL = f"the dense part of the graph has more than {MAX_KERNEL:,} vertices, the most that can be searched"
 _NO_TIME_FOR_KERNEL = "the dense part of the graph is too large to search in this time; a longer limit may help"
 
@@ -45,7 +45,7 @@ class Search:
 
     Attributes:
         method: What the steps are, in words.
-        facts: What the checker made of the steps, where it has seen them already.
+        evidence: What the checker made of the steps, where it has seen them already.
         nodes: How many nodes all its trees had.
         obstacle: What, other than a limit of the budget, kept the bound from its goal.
     """
@@ -59,7 +59,7 @@ class Search:
             self.leaders.offer(rows, set_value(instance, rows))
         self.nodes, self.obstacle = 0, ""
         self.is_settled = False
-        self.facts: Facts | None = None
+        self.evidence: Evidence | None = None
         ceiling = Reduction.level(instance, self.k, weights.heaviest, weights.heaviest)
         self.steps, self.method = [_step(ceiling.arrays(np.arange(0)), 0.0)], "the largest weight"
         self._bound = math.comb(self.k, 2) * Fraction(weights.heaviest)
@@ -77,7 +77,8 @@ class Search:
         if self._settles("found a set"):
             return
         if instance.n <= _NEVER_REDUCED:
-            self._grow_tree(None, workers, leaders.value)
+            if not (self._stands_out() and self._is_recovered(0.0, _QUICK_RECOVERY_STEPS)):
+                self._grow_tree(None, workers, leaders.value)
         elif self.budget.remaining > 2 * _PASS_SECONDS * instance.edges:
             self._reduce(workers)
 
@@ -91,7 +92,8 @@ class Search:
         affordable = int(min(MAX_KERNEL, max(_NEVER_REDUCED, math.sqrt(budget.time_limit / _ROOT_SECONDS))))
         most = min(n - 1, affordable - self.k)
         size = reduction.sufficient_size(leaders.rows, leaders.goal, most, budget) if most > self.k else n
-        if size > LARGE and not leaders.runner_up and self._is_recovered(reduction.seconds):
+        steps = _RECOVERY_STEPS if size > LARGE else _QUICK_RECOVERY_STEPS
+        if (size > LARGE or (n <= MAX_KERNEL and self._stands_out())) and self._is_recovered(reduction.seconds, steps):
             return
         while not self.is_settled and budget.allows(3 * reduction.seconds):
             if n <= min(affordable, _KERNEL_GROWTH * (size + self.k)):
@@ -122,20 +124,27 @@ class Search:
             self.obstacle = "the proof reached its size limit" if tree.is_full else ""
             self._keep(tree.bound, method, arrays | tree.arrays())
 
-    def _is_recovered(self, reserve: float) -> bool:
+    def _stands_out(self) -> bool:
+        """Whether each member outweighs each outsider, as in a planted community and seldom in real data."""
+        rows = self.leaders.rows
+        weights = mean_weights(self.instance, rows)
+        return bool(weights[rows].min() > np.delete(weights, rows).max())
+
+    def _is_recovered(self, reserve: float, steps: int) -> bool:
         """Whether the paper's relaxation proves the best set so far. Its proof is small, and scales much further."""
-        from verify.search.evidence import Evidence
+        if self.leaders.runner_up:
+            return False
         from verify.search.recovery import search_recovery
 
         budget, evidence = self.budget, Evidence(subject_of(self.instance, self.leaders.rows[None, :]))
-        share = Budget(max(0.0, _RECOVERY_SHARE * (budget.remaining - reserve)), min(_RECOVERY_STEPS, budget.max_steps))
+        share = Budget(max(0.0, _RECOVERY_SHARE * (budget.remaining - reserve)), min(steps, budget.max_steps))
         budget.report(f"K={self.k}: trying the certificate of exact recovery")
         try:
             search_recovery(evidence, share)
         except InputError:  # too large for the memory at hand
             return False
         if evidence.facts.best_set:
-            self.steps, self.method, self.facts = evidence.steps, "the relaxation's certificate", evidence.facts
+            self.steps, self.method, self.evidence = evidence.steps, "the relaxation's certificate", evidence
             self.is_settled = True
         return self.is_settled
 
