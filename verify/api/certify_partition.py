@@ -14,6 +14,7 @@ from verify.proof.checker import subject_of
 from verify.proof.claims import float_above
 from verify.results.certify import CertifyResult
 from verify.search.evidence import Evidence
+from verify.search.pace import CHECK_COST, affordable
 from verify.search.partition.decide import COPIES, search_partition
 from verify.search.partition.finder import find_partition
 from verify.search.partition.problem import blocks_of, framed
@@ -61,7 +62,7 @@ def certify_partition(
         found_by=found_by,
         upper_bound=None if facts.upper_bound is None else float_above(facts.upper_bound),
         construction=attempt,
-        diagnose=partial(diagnose, subject, facts, evidence.history),
+        diagnose=partial(diagnose, subject, facts, evidence.history, late=budget.exhausted),
         dissect=partial(dissect, subject, evidence.steps),
     )
 
@@ -73,6 +74,8 @@ def _find(instance: Instance, count: int, budget: Budget) -> tuple[Array, str]:
     if count in (1, n):
         return np.arange(n) // (n // count), "the number of blocks alone"
     require_dense(n, COPIES)
+    if not affordable(budget, n, CHECK_COST):
+        return np.arange(n) // (n // count), "the order of the rows, for want of time"
     budget.report("looking for the partition")
     return find_partition(framed(choose_frame(instance), np.arange(n)), count, budget), "spectral clustering"
 

@@ -17,6 +17,7 @@ from verify.proof.partition.direction import read_change
 from verify.proof.partition.dual import dual_slack
 from verify.results.certify import Anatomy, Bracket, Diagnostics, Vertex
 from verify.results.common import Condition
+from verify.search.partition.decide import QUICK_VERTICES
 from verify.search.partition.exchanges import best_swaps
 from verify.search.partition.problem import Problem, blocks_of
 from verify.search.spectrum import lanczos, times
@@ -26,7 +27,8 @@ _LANCZOS_STEPS = 40
 _MAX_SPECTRUM = 5000
 
 
-def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnostics:
+def diagnose(subject: Subject, facts: Facts, history: list[Bracket], *, late: bool) -> Diagnostics:
+    """Where the time is up, as ``late`` says, large data goes without the conditions."""
     instance, n, k = subject.instance, subject.n, subject.k
     with np.errstate(all="ignore"):
         if not 1 < k < n:
@@ -34,9 +36,11 @@ def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnost
         weights = np.empty(n)
         for rows in subject.groups:
             weights[rows] = instance.block(rows, rows).sum(axis=1)
-        problem = Problem(subject, choose_frame(instance))
-        gain = in_data_units(problem.frame, best_swaps(problem.data, np.arange(n) // k, problem.sums)[0].max())
-        conditions = [*_theorem7(subject), _swap(facts, gain)]
+        gain, conditions = None, []
+        if not late or n <= QUICK_VERTICES:
+            problem = Problem(subject, choose_frame(instance))
+            gain = in_data_units(problem.frame, best_swaps(problem.data, np.arange(n) // k, problem.sums)[0].max())
+            conditions = [*_theorem7(subject), _swap(facts, gain)]
     low, high = history[-1] if history else (None, None)
     # A swap is a direction whose centred part has the trace 4 (K - 1) / K.
     ceilings = (high, gain and -gain * k / (2 * k - 2), 0.0 if facts.recovered is False else None)

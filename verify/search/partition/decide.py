@@ -21,6 +21,8 @@ from verify.search.units import choose_frame
 
 # The search and the checker hold this many float64 matrices at their peak, besides the data.
 COPIES = 10
+# Up to this size a few passes over the data are made even when the time is up.
+QUICK_VERTICES = 4000
 
 _MAX_STEPS = 3000
 _ZERO_WIDTH = 1e-9
@@ -45,6 +47,8 @@ def search_partition(
         require_dense(n, COPIES)
     evidence.offer(Step("partition.separation"), "separation")
     if subject.k in (1, n) or (evidence.settled and margin_tol is None):
+        return None
+    if n > QUICK_VERTICES and not affordable(budget, n, 2):
         return None
     # A step that overflows gives a candidate that the checker rejects.
     with np.errstate(all="ignore"):

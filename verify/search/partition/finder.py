@@ -17,9 +17,9 @@ _SCALING_ROUNDS = 4
 def find_partition(data: Array, count: int, budget: Budget, guide: Array | None = None) -> Array:
     """A heavy partition of ``data`` into ``count`` blocks, from the top eigenvectors of ``guide`` or of the data."""
     n = len(data)
-    single = centred(np.clip(data, -_CLIP, _CLIP).astype(np.float32), n, np.ones(n))
     if not affordable(budget, n, CHECK_COST):
         return np.arange(n) // (n // count)
+    single = centred(np.clip(data, -_CLIP, _CLIP).astype(np.float32), n, np.ones(n))
     scores = _spectral_scores(single if guide is None else centred(guide.astype(np.float32), n, np.ones(n)), count)
     found = [climb(data, assign(start)) for start in (_annealed(single, scores), scores)]
     return max(found, key=lambda blocks: value_of(data, blocks))
