@@ -172,3 +172,9 @@ def test_a_proof_of_one_set_does_not_make_a_worse_set_optimal():
     proof = verify.Proof.load(FORMATS / "proof-v1-bound-tree.npz")
     proof.subject.arrays["community"] = np.arange(len(proof.subject.arrays["community"]))
     assert "do not establish" in verify.check(stored_data("tree"), proof).reason
+
+
+def test_a_leaf_too_large_for_the_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("verify.limits.fits_in_memory", lambda size: False)
+    with pytest.raises(verify.InputError, match="memory"):
+        bound(step())
