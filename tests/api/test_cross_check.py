@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from tests.planted import blocks, gaussian, instance
-from verify.api.cross_check import cross_check, require_solver
+from verify.api.cross_check import cross_check
 from verify.errors import InputError
 from verify.report.pages.cross_check import section
 from verify.results.certify import CertifyResult
 from verify.results.common import Verdict, plain
 from verify.search import outside
+from verify.search.outside import choose_solver
 
 
 def result(matrix, k, recovered, partition=False):
@@ -78,18 +79,18 @@ def test_trivial_sizes(k, recovered, partition):
 )
 def test_a_solver_that_cannot_do_it_is_refused(name, n, message):
     with pytest.raises(InputError, match=message):
-        require_solver(name, n)
+        choose_solver(name, n)
 
 
 def test_unlicensed_mosek_matters_only_when_asked_for_by_name():
     pytest.importorskip("mosek")
     if outside.mosek_obstacle() is None:
         pytest.skip("MOSEK has a licence here")
-    assert require_solver("auto", 20) == "scs"
+    assert choose_solver("auto", 20) == "scs"
     with pytest.raises(InputError, match="licence"):
-        require_solver("mosek", 20)
+        choose_solver("mosek", 20)
 
 
 def test_auto_takes_licensed_mosek_for_small_programs(monkeypatch):
     monkeypatch.setattr(outside, "mosek_obstacle", lambda: None)
-    assert (require_solver("auto", 20), require_solver("auto", 500)) == ("mosek", "scs")
+    assert (choose_solver("auto", 20), choose_solver("auto", 500)) == ("mosek", "scs")

@@ -65,8 +65,9 @@ def certify(
         require_digits(digits)
     if cross_check is not None:
         from verify.api import cross_check as outside
+        from verify.search.outside import choose_solver
 
-        outside.require_solver(cross_check, instance.n)
+        choose_solver(cross_check, instance.n)  # refuses, before any work, a solver that cannot run this
     with blas_threads_for(instance.n):
         result = _decide(instance, community, k, partition, blocks, budget, margin_tol, construction)
     if digits is not None and result.proof is not None:

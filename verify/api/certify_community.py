@@ -4,7 +4,7 @@ from functools import partial
 
 from verify.api.anatomy import dissect
 from verify.api.diagnostics import diagnose
-from verify.api.verdict import proved_fields
+from verify.api.verdict import INTERRUPTED, MARGIN_NEAR_ZERO, OUT_OF_TIME, proved_fields
 from verify.budget import Budget
 from verify.instance import Array, Instance
 from verify.proof.checker import subject_of
@@ -44,7 +44,7 @@ def certify_community(
                 evidence, found_by = replacement, heavier[1]
                 search_recovery(evidence, budget, margin_tol)
     except KeyboardInterrupt:
-        unsettled = "interrupted"
+        unsettled = INTERRUPTED
     subject = evidence.subject
     return CertifyResult(
         **proved_fields(evidence, unsettled or _why_unsettled(instance, budget), community=subject.members),
@@ -59,7 +59,7 @@ def certify_community(
 
 def _why_unsettled(instance: Instance, budget: Budget) -> str:
     if budget.exhausted:
-        return "the limit was reached"
+        return OUT_OF_TIME
     if fits_dense_path(instance.n):
-        return "the margin could not be told from zero"
+        return MARGIN_NEAR_ZERO
     return "no sparse certificate or direction was found"

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from verify.api.partition_figures import diagnose, dissect
-from verify.api.verdict import proved_fields
+from verify.api.verdict import INTERRUPTED, MARGIN_NEAR_ZERO, OUT_OF_TIME, proved_fields
 from verify.budget import Budget
 from verify.errors import InputError
 from verify.instance import Array, Instance
@@ -17,7 +17,7 @@ from verify.search.evidence import Evidence
 from verify.search.pace import CHECK_COST, affordable
 from verify.search.partition.decide import COPIES, search_partition
 from verify.search.partition.finder import find_partition
-from verify.search.partition.problem import blocks_of, framed
+from verify.search.partition.problem import blocks_of, framed, groups_of
 from verify.search.partition.spreading import attempt_theorem7
 from verify.search.units import choose_frame
 
@@ -50,9 +50,9 @@ def certify_partition(
                     break
                 evidence, found_by = _evidence(instance, heavier), "rounding and local search"
     except KeyboardInterrupt:
-        unsettled = "interrupted"
+        unsettled = INTERRUPTED
     if unsettled is None:
-        unsettled = "the limit was reached" if budget.exhausted else "the margin could not be told from zero"
+        unsettled = OUT_OF_TIME if budget.exhausted else MARGIN_NEAR_ZERO
     subject, facts = evidence.subject, evidence.facts
     blocks = blocks_of(subject.groups)
     return CertifyResult(
@@ -82,5 +82,5 @@ def _find(instance: Instance, count: int, budget: Budget) -> tuple[Array, str]:
 
 def _evidence(instance: Instance, blocks: Array) -> Evidence:
     """Nothing proved yet, about these blocks in the order of their first rows."""
-    groups = np.argsort(blocks, kind="stable").reshape(blocks.max() + 1, -1)
+    groups = groups_of(blocks)
     return Evidence(subject_of(instance, groups[np.argsort(groups[:, 0])]))

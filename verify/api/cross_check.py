@@ -20,14 +20,9 @@ _SAME_OBJECTIVE = 1e-4
 _HIGHER_OBJECTIVE = 1e-2
 
 
-def require_solver(solver: str, n: int) -> str:
-    """Refuse, before any work, a solver that is unknown, unlicensed or too small for ``n`` vertices; else name it."""
-    return choose_solver(solver, n)
-
-
 def cross_check(result: CertifyResult, solver: str = "auto", *, time_limit: float = DEFAULT_TIME_LIMIT) -> CrossCheck:
     """Solve (3) and (6), or (33) for a partition, and compare with ``result``."""
-    solver, budget = require_solver(solver, result.n), Budget(max(time_limit, 0))
+    solver, budget = choose_solver(solver, result.n), Budget(max(time_limit, 0))
     matrix, units = _normalised(result.instance.dense)
     if result.blocks is None:
         inside = np.isin(np.arange(result.n), np.asarray(result.members))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from verify.api.margin_bracket import margin_bracket
 from verify.instance import Array
 from verify.paper.dual_certificate import condition5, noise_operator
 from verify.paper.necessary import bracket_among
@@ -38,12 +39,9 @@ def diagnose(subject: Subject, facts: Facts, history: list[Bracket]) -> Diagnost
     # A diagonal entry of S bounds the margin, and so does the vector of any swap.
     ceilings = [float(weights[weakest]) - float(weights[strongest]) * (1 - 1 / k), -gain / (1 - 0.5 / k)]
     low, high = history[-1] if history else (None, None)
-    low = max(_known(low, margin_floor, 0.0 if facts.sdp_optimal else None), default=None)
-    high = min(_known(high, *ceilings, 0.0 if facts.recovered is False else None), default=None)
-    if low is not None and high is not None:
-        low = min(low, high)
+    margin = margin_bracket(facts, _known(low, margin_floor), _known(high, *ceilings))
     extremes = (Vertex(instance.labels_of(np.array([row]))[0], float(weights[row])) for row in (weakest, strongest))
-    return Diagnostics((low, high), conditions, weights, *extremes)
+    return Diagnostics(margin, conditions, weights, *extremes)
 
 
 def _known(*numbers: float | None) -> list[float]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigvalsh
 
+from verify.api.margin_bracket import margin_bracket
 from verify.instance import Array
 from verify.paper.block_conditions import block_means, feasibility_sides
 from verify.paper.thresholds.blocks import sdp_necessary_sides
@@ -43,13 +44,9 @@ def diagnose(subject: Subject, facts: Facts, history: list[Bracket], *, late: bo
             conditions = [*_theorem7(subject), _swap(facts, gain)]
     low, high = history[-1] if history else (None, None)
     # A swap is a direction whose centred part has the trace 4 (K - 1) / K.
-    ceilings = (high, gain and -gain * k / (2 * k - 2), 0.0 if facts.recovered is False else None)
-    low = max((end for end in (low, 0.0 if facts.sdp_optimal else None) if end is not None), default=None)
-    high = min((end + 0.0 for end in ceilings if end is not None), default=None)
-    if low is not None and high is not None:
-        low = min(low, high)
+    margin = margin_bracket(facts, [low], [high, gain and -gain * k / (2 * k - 2)])
     weakest = Vertex(instance.labels_of(np.array([weights.argmin()]))[0], float(weights.min()))
-    return Diagnostics((low, high), conditions, weights, weakest)
+    return Diagnostics(margin, conditions, weights, weakest)
 
 
 def _theorem7(subject: Subject) -> list[Condition]:

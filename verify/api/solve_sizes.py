@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from verify.api.verdict import INTERRUPTED, OUT_OF_TIME
 from verify.budget import Budget
 from verify.errors import require
 from verify.instance import Array, Instance
@@ -18,8 +19,6 @@ from verify.search.densest.finder import resized
 from verify.search.densest.search import Search
 from verify.search.densest.weights import Weights
 from verify.search.densest.workers import Workers
-
-INTERRUPTED, OUT_OF_TIME = "interrupted", "the limit was reached"
 
 # Past the time limit, a size still gets its quickest bound for this long.
 _GRACE_SECONDS = 0.5

@@ -1,4 +1,4 @@
-"""From the checker's facts to the fields of a result. This is the only place where a verdict is made."""
+"""From the checker's facts to a result's fields. This is the only place where ``certify`` makes a verdict."""
 
 from typing import Any
 
@@ -7,6 +7,11 @@ from verify.proof.claims import float_above
 from verify.proof.format import Proof
 from verify.results.common import Verdict
 from verify.search.evidence import Evidence
+
+# Why a search ended with its question still open.
+INTERRUPTED = "interrupted"
+OUT_OF_TIME = "the limit was reached"
+MARGIN_NEAR_ZERO = "the margin could not be told from zero"
 
 _VERDICTS = {True: Verdict.RECOVERED, False: Verdict.NOT_RECOVERED, None: Verdict.UNDECIDED}
 
