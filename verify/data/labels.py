@@ -42,7 +42,8 @@ def respelled(labels: list[str], known: list[str]) -> list[str]:
 
 
 def typed_labels(texts: list[str]) -> Array:
-    """
+    """The labels as int64 if each is an integer in its usual spelling, and otherwise as text.
+
     >>> typed_labels(["7", "-1"]).tolist(), typed_labels(["7", "007"]).tolist()
     ([7, -1], ['7', '007'])
     """

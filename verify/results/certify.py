@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verify.instance import Array, Instance, Label
-from verify.results.common import Assurance, Condition, Result, Verdict
+from verify.results.common import Assurance, Condition, DataResult, Verdict
 
 if TYPE_CHECKING:
     from verify.proof.format import Proof
@@ -71,7 +71,7 @@ class Construction:
 
 
 @dataclass(eq=False)
-class CertifyResult(Result):
+class CertifyResult(DataResult):
     """Whether the relaxation recovers a community or a partition. The JSON keys are attributes.
 
     Attributes:
@@ -117,14 +117,6 @@ class CertifyResult(Result):
     construction: Construction | None = field(default=None, repr=False)
     precision: Precision | None = field(default=None, repr=False)
     cross_check: CrossCheck | None = field(default=None, repr=False)
-
-    @property
-    def n(self) -> int:
-        return self.instance.n
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.instance.notes
 
     @property
     def community(self) -> list[Label] | None:

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from verify.instance import Instance
+
 
 class Verdict(StrEnum):
     """Whether the community is the only optimum of the relaxation."""
@@ -95,3 +97,17 @@ class Result:
         from verify.report import notebook_html
 
         return notebook_html(self)
+
+
+class DataResult(Result):
+    """An answer about one instance, which shows its size and the notes from reading it."""
+
+    instance: Instance
+
+    @property
+    def n(self) -> int:
+        return self.instance.n
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.instance.notes

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from verify.instance import Instance, Label
-from verify.results.common import Result, Verdict
+from verify.results.common import DataResult, Verdict
 from verify.results.precision import Precision
 
 
@@ -50,7 +50,7 @@ class StatedRepair:
 
 
 @dataclass(eq=False)
-class InspectResult(Result):
+class InspectResult(DataResult):
     """What a researcher's own certificate or feasible point proves. The JSON keys are attributes.
 
     Attributes:
@@ -99,16 +99,8 @@ class InspectResult(Result):
         return self.outcome != Outcome.FAILS
 
     @property
-    def n(self) -> int:
-        return self.instance.n
-
-    @property
     def k(self) -> int:
         return len(self.community)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.instance.notes
 
     @property
     def exit_status(self) -> int:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from verify.instance import Array, Instance, Label
-from verify.results.common import Assurance, Result, Status
+from verify.results.common import Assurance, DataResult, Status
 
 if TYPE_CHECKING:
     from verify.proof.format import Proof
@@ -31,19 +31,10 @@ class Rival:
     extra: list[Label]
 
 
-class _Answer(Result):
-    """What follows from a status and the data."""
+class _Answer(DataResult):
+    """What follows from a status."""
 
     status: Status
-    instance: Instance
-
-    @property
-    def n(self) -> int:
-        return self.instance.n
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.instance.notes
 
     @property
     def exit_status(self) -> int:

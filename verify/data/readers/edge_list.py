@@ -6,7 +6,7 @@ from statistics import mode
 
 import numpy as np
 
-from verify.data.forms import Arcs, counted
+from verify.data.forms import NO_WEIGHT, Arcs, counted
 from verify.data.labels import appearance, index_labels
 from verify.data.numbers import is_number
 from verify.data.readers.columns import choose_columns
@@ -71,7 +71,7 @@ def _arcs(sheet: Sheet, header: Row | None, weight: str | None) -> Arcs:
 def _without_dictionaries(text: str, weight: str | None) -> str:
     """Put the weight in place of the attributes that ``networkx.write_edgelist`` writes, as in {'weight': 4}."""
     entry = re.compile(rf"[{{ ]'{re.escape(weight or 'weight')}': (?:np\.\w+\()?([^,)}}]+)")
-    if weight not in (None, "none") and not entry.search(text):
+    if weight not in (None, NO_WEIGHT) and not entry.search(text):
         raise InputError(f"the edges have no attribute {weight!r} for --weight")
     return _NETWORKX_DATA.sub(lambda held: f" {found[1] if (found := entry.search(held[1])) else 1}", text)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from verify.report.document import Cell, Document, Labels, Link, Paragraph, Section, Table, Tone
-from verify.report.pages.common import NOT_SIGNIFICANCE
+from verify.report.pages.common import NOT_SIGNIFICANCE, meaning_section
 from verify.report.pages.meaning import qualified
 from verify.results.batch import BatchResult, Entry
 
@@ -28,7 +28,7 @@ def describe(result: BatchResult, *, brief: bool) -> Document:
         Section("Verdicts", [Table(header, rows)] if rows else []),
         Section("Files with no answer", errors),
         Section("Skipped, as not data", [Labels(result.skipped)] if result.skipped else []),
-        Section("What this does and does not prove", [Paragraph(sentence) for sentence in meaning]),
+        meaning_section(*meaning),
     ]
     tone: Tone = "open" if result.exit_status else "neutral"
     return Document(f"{len(entries):,} {'file' if len(entries) == 1 else 'files'}", headline, tone, sections)

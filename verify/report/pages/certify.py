@@ -6,6 +6,7 @@ from verify.report.document import Block, Cell, Document, Fields, Paragraph, Sec
 from verify.report.pages import common
 from verify.report.pages.meaning import TONES, Claim
 from verify.report.pictures import evidence
+from verify.report.pictures.matrix import matrix_picture
 from verify.report.text import command, number, number_above
 from verify.results.certify import Bracket, CertifyResult, Construction
 from verify.results.common import Condition
@@ -69,7 +70,7 @@ def _meaning(result: CertifyResult, claim: Claim) -> Section:
     if result.found_by is not None:
         found = f"The verdict is about the {claim.subject} that was found (by {result.found_by}), listed below."
         sentences.insert(0, found if claim.name == "recovered" else f"{found} Another may fare differently.")
-    return Section("What this does and does not prove", [Paragraph(sentence) for sentence in sentences])
+    return common.meaning_section(*sentences)
 
 
 def _answer(result: CertifyResult, claim: Claim, brief: bool) -> Section:
@@ -142,7 +143,7 @@ def _conditions(result: CertifyResult, brief: bool) -> Section:
 
 def _pictures(result: CertifyResult) -> Section:
     instance, weights, anatomy = result.instance, result.diagnostics.weights, result.anatomy
-    pictures: list[Block] = [common.matrix_picture(instance, result.members, blocks=result.blocks)]
+    pictures: list[Block] = [matrix_picture(instance, result.members, blocks=result.blocks)]
     if result.members is None:
         pictures.append(evidence.block_weights_picture(weights))
     elif result.k < result.n:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from verify.instance import Instance
-from verify.report.document import Cell, Document, Fields, Paragraph, Section
+from verify.report.document import Cell, Document, Fields, Section
 from verify.report.pages import common
 from verify.report.pages.meaning import Claim
+from verify.report.pictures.matrix import matrix_picture
 from verify.report.text import number, number_above
 from verify.results.check import CheckResult
 
@@ -16,8 +17,8 @@ def describe(result: CheckResult, *, brief: bool) -> Document:
     instance = result.instance
     closing = [] if instance is None else _closing(result, instance, brief)
     if not result.valid or instance is None:
-        meaning = Paragraph("A rejection shows nothing about the data, either way: the claim may still be true.")
-        sections = [Section("What this does and does not prove", [meaning]), Section("Result", [Fields(_run(result))])]
+        meaning = "A rejection shows nothing about the data, either way: the claim may still be true."
+        sections = [common.meaning_section(meaning), Section("Result", [Fields(_run(result))])]
         return Document("rejected", f"Not accepted: {result.reason}", "no", [*sections, *closing])
     size = len(result.partition[0] if result.partition else result.community or [])
     facts = (result.sdp_optimal, result.best_set, result.failure_probability)
@@ -34,7 +35,7 @@ def _meaning(result: CheckResult, claim: Claim) -> Section:
     sentences = claim.meaning()
     if result.rechecked:
         sentences.insert(0, "The proof was made for a matrix with another hash, and it holds for this one too.")
-    return Section("What this does and does not prove", [Paragraph(sentence) for sentence in sentences])
+    return common.meaning_section(*sentences)
 
 
 def _answer(result: CheckResult, claim: Claim, brief: bool) -> Section:
@@ -55,13 +56,13 @@ def _run(result: CheckResult) -> list[tuple[str, Cell]]:
 def _subject(result: CheckResult, instance: Instance, brief: bool) -> Section:
     if result.partition is None:
         labels = result.community or []
-        pictures = [] if brief else [common.matrix_picture(instance, instance.rows_of(labels))]
+        pictures = [] if brief else [matrix_picture(instance, instance.rows_of(labels))]
         return common.community_section(labels, *pictures)
     if brief:
         return common.partition_section(result.partition, brief=True)
     rows = instance.rows_of(label for block in result.partition for label in block)
     blocks = np.argsort(rows) // len(result.partition[0])
-    return common.partition_section(result.partition, common.matrix_picture(instance, blocks=blocks))
+    return common.partition_section(result.partition, matrix_picture(instance, blocks=blocks))
 
 
 def _closing(result: CheckResult, instance: Instance, brief: bool) -> list[Section]:

@@ -9,10 +9,7 @@ import numpy as np
 from verify import __version__
 from verify.instance import Instance, Label
 from verify.report.document import Block, Cell, Commands, Fields, Labels, Paragraph, Section
-from verify.report.pictures.matrix import matrix_picture
-from verify.report.text import command, number, number_above
-
-__all__ = ["command", "matrix_picture", "number", "number_above"]
+from verify.report.text import command, number_above
 
 NOT_SIGNIFICANCE = "This is not statistical significance: even pure noise is often recovered at K=2."
 
@@ -24,6 +21,10 @@ def assurance_text(failure_probability: float | None) -> str:
     if failure_probability is None:
         return "proved, with no tolerance"
     return f"probabilistic: the check errs with probability at most {number_above(failure_probability, 3)}"
+
+
+def meaning_section(*sentences: str) -> Section:
+    return Section("What this does and does not prove", [Paragraph(sentence) for sentence in sentences])
 
 
 def data_section(instance: Instance, *, brief: bool = False) -> Section:

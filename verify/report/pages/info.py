@@ -1,7 +1,8 @@
 """The page of ``info`` and ``generate``."""
 
 from verify.report.document import Cell, Document, Fields, Section
-from verify.report.pages.common import data_section, number
+from verify.report.pages.common import data_section
+from verify.report.text import number
 from verify.results.info import InfoResult
 
 

@@ -6,12 +6,12 @@ from verify.report.document import Document, Fields, Paragraph, Section, Table
 from verify.report.pages import precision
 from verify.report.pages.common import (
     NOT_SIGNIFICANCE,
-    command,
     community_section,
     data_section,
     data_words,
     reproduce_section,
 )
+from verify.report.text import command
 from verify.results.common import Verdict
 from verify.results.inspection import Finding, InspectResult, Outcome
 

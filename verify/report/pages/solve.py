@@ -11,6 +11,7 @@ import numpy as np
 from verify.instance import Instance
 from verify.report.document import Block, Cell, Document, Fields, Labels, Paragraph, Picture, Section
 from verify.report.pages import common
+from verify.report.pictures.matrix import matrix_picture
 from verify.report.pictures.scale import in_units
 from verify.report.text import command, number, number_above
 from verify.results.common import Status
@@ -32,14 +33,14 @@ def describe(result: SolveResult, *, brief: bool) -> Document:
         headline = f"This set of {size} weighs {number(result.value, 10)}, and none weighs more than {bound(result)}."
         meaning = "It is the best that was found. It may be the best of all, but only the bound is proved."
     sections = [
-        Section("What this does and does not prove", [Paragraph(meaning), Paragraph(NOT_SIGNIFICANCE)]),
+        common.meaning_section(meaning, NOT_SIGNIFICANCE),
         Section("Result", [_answer(result)]),
         common.community_section(result.community),
         *given_section(result),
         *_runner_up_section(result),
     ]
     if not brief:
-        pictures = [common.matrix_picture(result.instance, result.members), _history_picture(result.history)]
+        pictures = [matrix_picture(result.instance, result.members), _history_picture(result.history)]
         sections.append(Section("Pictures", pictures))
     sections.append(common.data_section(result.instance, brief=brief))
     if not brief:

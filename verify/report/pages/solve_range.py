@@ -45,9 +45,7 @@ def describe(result: RangeResult, *, brief: bool) -> Document:
     if not brief:
         sections.append(Section("Pictures", _pictures(result)))
         sections.append(Section("Members", [Labels(one.community, f"K = {one.k:,}") for one in result]))
-    sections.append(
-        Section("What this does and does not prove", [Paragraph(_MEANING), Paragraph(solve.NOT_SIGNIFICANCE)])
-    )
+    sections.append(common.meaning_section(_MEANING, solve.NOT_SIGNIFICANCE))
     sections.append(common.data_section(result.instance, brief=brief))
     if not brief:
         sections.append(solve.reproduce(result.instance, f"{first.k}:{last.k}", first.runner_up is not None))

@@ -97,7 +97,8 @@ def arguments(model: str, values: Mapping[str, Any]) -> Values:
 
 
 def describe(values: Mapping[str, Any]) -> str:
-    """
+    """A point of the grid, for a message.
+
     >>> describe({"n": 200, "mu": 1.25})
     'n = 200, mu = 1.25'
     """
