@@ -15,7 +15,7 @@ _METHODS = {
     "separation": "entry separation: no other pair outweighs a pair inside",
     "swap": "a swap: exchanging two vertices loses no weight",
     "assignment": "moving vertices around cycles of blocks",
-    "rounding": "another partition that weighs at least as much",
+    "local-search": "another partition that weighs at least as much",
     "tie-search": "the search for a solution that ties",
     "heaviest-pair": "another pair that weighs at least as much",
     "rival-set": "another set that weighs at least as much",
