@@ -72,9 +72,8 @@ def test_a_partition_is_listed_by_block():
     assert "--partition partition.txt" in text
 
 
-@pytest.mark.parametrize("data", [DATA, None])
-def test_a_rejected_proof_claims_nothing(data):
-    result = CheckResult(False, "float", 0.1, data, reason="the hashes differ")
+def test_a_rejected_proof_claims_nothing():
+    result = CheckResult(False, "float", 0.1, DATA, reason="the hashes differ")
     for text in (summary(result), markdown.render(describe(result))):
         assert "the hashes differ" in text
         assert "may still be true" in text

@@ -15,8 +15,8 @@ _CHECKERS = {"float": "floating point, with every rounding error bounded", "exac
 
 def describe(result: CheckResult, *, brief: bool) -> Document:
     instance = result.instance
-    closing = [] if instance is None else _closing(result, instance, brief)
-    if not result.valid or instance is None:
+    closing = _closing(result, instance, brief)
+    if not result.valid:
         meaning = "A rejection shows nothing about the data, either way: the claim may still be true."
         sections = [common.meaning_section(meaning), Section("Result", [Fields(_run(result))])]
         return Document("rejected", f"Not accepted: {result.reason}", "no", [*sections, *closing])
