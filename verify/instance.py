@@ -38,6 +38,11 @@ def complement(members: Array, n: int) -> Array:
     return np.flatnonzero(outside)
 
 
+def rows_by_block(blocks: Array) -> Array:
+    """The rows of each block of an equal-size partition, from the block of each row."""
+    return np.argsort(blocks, kind="stable").reshape(blocks.max() + 1, -1)
+
+
 @dataclass(frozen=True)
 class Model:
     """The random model behind a generated case.
@@ -155,7 +160,7 @@ class Instance:
 
     def labels_by_block(self, blocks: Array) -> list[list[Label]]:
         """The labels in each block of an equal-size partition, given as the block of each row."""
-        return [self.labels_of(rows) for rows in np.argsort(blocks, kind="stable").reshape(blocks.max() + 1, -1)]
+        return [self.labels_of(rows) for rows in rows_by_block(blocks)]
 
     def rows_of(self, labels: Iterable[object]) -> Array:
         """The rows that carry ``labels``, in the order given. Labels match as text, so 7 is "7" but not "007"."""

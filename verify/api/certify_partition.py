@@ -8,7 +8,7 @@ from verify.api.partition_figures import diagnose, dissect
 from verify.api.verdict import INTERRUPTED, MARGIN_NEAR_ZERO, OUT_OF_TIME, proved_fields
 from verify.budget import Budget
 from verify.errors import InputError
-from verify.instance import Array, Instance
+from verify.instance import Array, Instance, rows_by_block
 from verify.limits import require_dense
 from verify.proof.checker import subject_of
 from verify.proof.claims import float_above
@@ -17,7 +17,7 @@ from verify.search.evidence import Evidence
 from verify.search.pace import CHECK_COST, affordable
 from verify.search.partition.decide import COPIES, search_partition
 from verify.search.partition.finder import find_partition
-from verify.search.partition.problem import blocks_of, framed, groups_of
+from verify.search.partition.problem import blocks_of, framed
 from verify.search.partition.spreading import attempt_theorem7
 from verify.search.units import choose_frame
 
@@ -82,5 +82,5 @@ def _find(instance: Instance, count: int, budget: Budget) -> tuple[Array, str]:
 
 def _evidence(instance: Instance, blocks: Array) -> Evidence:
     """Nothing proved yet, about these blocks in the order of their first rows."""
-    groups = groups_of(blocks)
+    groups = rows_by_block(blocks)
     return Evidence(subject_of(instance, groups[np.argsort(groups[:, 0])]))

@@ -5,13 +5,11 @@ import time
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from verify.data import load
 from verify.data.members import community_rows, partition_blocks
 from verify.errors import InputError, Rejected, require
 from verify.files import PathLike
-from verify.instance import Instance
+from verify.instance import Instance, rows_by_block
 from verify.proof.claims import Facts, Subject, float_above
 from verify.proof.format import Proof
 from verify.results.check import CheckResult
@@ -58,8 +56,7 @@ def check(
     instance = _read(data, proof, reading, pinned=any(pin is not None for pin in (expect, community, partition)))
     expected = {} if community is None else {"community": [community_rows(instance, community).tolist()]}
     if partition is not None:
-        blocks = partition_blocks(instance, partition)
-        expected["partition"] = sorted(np.argsort(blocks, kind="stable").reshape(blocks.max() + 1, -1).tolist())
+        expected["partition"] = sorted(rows_by_block(partition_blocks(instance, partition)).tolist())
     if digits is not None:
         from verify.exact.digits import precision, require_digits
 

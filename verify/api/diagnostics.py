@@ -16,7 +16,7 @@ from verify.proof.community.counting import separation
 from verify.results.certify import Bracket, Diagnostics, Vertex
 from verify.results.common import Condition
 from verify.search.finders import Weights, top
-from verify.search.spectrum import lanczos
+from verify.search.spectrum import estimated_norm
 from verify.search.units import choose_frame
 
 _LANCZOS_STEPS = 40
@@ -61,10 +61,8 @@ def _theorem1(subject: Subject, frame: Frame, weights: Array) -> tuple[Condition
         beta = (data.mean * math.comb(n, 2) - alpha * math.comb(k, 2)) / (math.comb(n, 2) - math.comb(k, 2))
         note = "alpha and beta are the data's own means"
     steps = _LANCZOS_STEPS // 2 if instance.matrix.size > _MANY_ENTRIES else _LANCZOS_STEPS
-    start = np.random.default_rng(0).standard_normal(n).astype(np.float32)
-    values, errors = lanczos(noise_operator(data.times, members, alpha, beta), start, min(n, steps))
-    norm = float(np.ldexp(max(errors[0] - values[0], values[-1] + errors[-1]), -frame.exponent))
-    noise = float(np.ldexp(beta + shift, -frame.exponent)), norm
+    norm = estimated_norm(noise_operator(data.times, members, alpha, beta), n, np.float32, steps)
+    noise = float(np.ldexp(beta + shift, -frame.exponent)), float(np.ldexp(norm, -frame.exponent))
     left, right = condition5(weights, members, *noise)
     statement = "e_min - max(e_max, K beta) > ||L - E[L]|| - beta"
     condition = Condition("Theorem 1, (5): sufficient", statement, left, ">", right, left > right, note=note)

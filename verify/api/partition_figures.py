@@ -21,7 +21,7 @@ from verify.results.common import Condition
 from verify.search.partition.decide import QUICK_VERTICES
 from verify.search.partition.exchanges import best_swaps
 from verify.search.partition.problem import Problem, blocks_of
-from verify.search.spectrum import lanczos, times
+from verify.search.spectrum import estimated_norm, times
 from verify.search.units import choose_frame, in_data_units
 
 _LANCZOS_STEPS = 40
@@ -95,9 +95,7 @@ def _theorem7(subject: Subject) -> list[Condition]:
 
 
 def _norm(matrix: Array) -> float:
-    start = np.random.default_rng(0).standard_normal(len(matrix))
-    values, errors = lanczos(times(matrix), start, min(len(matrix), _LANCZOS_STEPS))
-    return float(max(errors[0] - values[0], values[-1] + errors[-1]))
+    return estimated_norm(times(matrix), len(matrix), np.float64, _LANCZOS_STEPS)
 
 
 def _swap(facts: Facts, gain: float | None) -> Condition:

@@ -13,7 +13,7 @@ from importlib import import_module
 import numpy as np
 
 from verify.errors import require
-from verify.instance import Array, Instance, complement
+from verify.instance import Array, Instance, complement, rows_by_block
 from verify.limits import require_dense
 from verify.proof.format import MAX_STEPS, Proof, Step
 
@@ -128,7 +128,7 @@ def read_partition(step: Step, name: str, n: int) -> Array:
     blocks = step.integers(name, (n,), 0, n - 1).astype(np.int64)
     sizes = np.bincount(blocks)
     require((sizes == sizes[0]).all(), f"the blocks of {name!r} differ in size")
-    return np.argsort(blocks, kind="stable").reshape(len(sizes), -1)
+    return rows_by_block(blocks)
 
 
 def apply_rule(package: str, subject: Subject, step: Step) -> Facts:

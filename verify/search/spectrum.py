@@ -36,6 +36,13 @@ def lanczos(apply: Callable[[Array], Array], start: Array, steps: int) -> tuple[
     return values, np.abs(beta * vectors[-1])
 
 
+def estimated_norm(apply: Callable[[Array], Array], size: int, dtype: type, steps: int) -> float:
+    """The spectral norm of a symmetric operator: its extreme Ritz values, widened by their doubt."""
+    start: Array = np.random.default_rng(0).standard_normal(size).astype(dtype)
+    values, errors = lanczos(apply, start, min(size, steps))
+    return float(max(errors[0] - values[0], values[-1] + errors[-1]))
+
+
 def least_eigenvalue(matrix: Array, *, accurate: bool = False) -> tuple[float, float]:
     """The least eigenvalue, and by how much that may be too high: not at all if ``accurate``, which takes longer."""
     if accurate or len(matrix) <= _DIRECT_SIZE:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verify.instance import Array, Instance, complement
+from verify.instance import Array, Instance, complement, rows_by_block
 from verify.report.document import Picture
 from verify.report.pictures.scale import in_units
 
@@ -66,8 +66,8 @@ def _draw_community(axes: Axes, instance: Instance, members: Array) -> None:
 
 
 def _draw_partition(axes: Axes, instance: Instance, blocks: Array) -> None:
-    count = int(blocks.max()) + 1
-    groups = np.argsort(blocks, kind="stable").reshape(count, -1)
+    groups = rows_by_block(blocks)
+    count = len(groups)
     if count <= CELLS:
         runs = [run for rows in groups for run in _split(rows, CELLS // count)]
     else:

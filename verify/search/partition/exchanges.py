@@ -3,10 +3,10 @@
 import numpy as np
 
 from verify.budget import Budget
-from verify.instance import Array, row_blocks
+from verify.instance import Array, row_blocks, rows_by_block
 from verify.proof.format import Step
 from verify.search.evidence import Evidence
-from verify.search.partition.problem import Problem, groups_of
+from verify.search.partition.problem import Problem
 
 _CANDIDATES = 4
 _MAX_ROUNDS = 50
@@ -15,7 +15,7 @@ _ROUNDING = 1e-9
 
 def sums_to_blocks(data: Array, blocks: Array) -> Array:
     """The r x n array of each vertex's total to each block, where ``blocks`` is the block of each row."""
-    return np.array([data[rows].sum(axis=0, dtype=np.float64) for rows in groups_of(blocks)])
+    return np.array([data[rows].sum(axis=0, dtype=np.float64) for rows in rows_by_block(blocks)])
 
 
 def value_of(data: Array, blocks: Array) -> float:

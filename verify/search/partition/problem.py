@@ -24,11 +24,6 @@ def blocks_of(groups: Array) -> Array:
     return np.argsort(groups.ravel()) // groups.shape[1]
 
 
-def groups_of(blocks: Array) -> Array:
-    """The rows of each block, from the block of each row."""
-    return np.argsort(blocks, kind="stable").reshape(blocks.max() + 1, -1)
-
-
 class Problem:
     """A partition with 1 < K < n. ``sums`` holds each vertex's total weight to each block."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from verify.api.certify import certify
 from verify.errors import Rejected
 from verify.exact import checker as exact
-from verify.instance import Array, Instance
+from verify.instance import Array, Instance, rows_by_block
 from verify.proof.claims import Facts, Subject
 from verify.proof.format import Proof
 from verify.results.certify import CertifyResult
@@ -42,7 +42,7 @@ def groups_of(instance: Instance) -> Array:
     """The rows of the instance's own community, or of each of its blocks."""
     if instance.partition is None:
         return np.array([instance.community])
-    return np.argsort(instance.partition, kind="stable").reshape(instance.partition.max() + 1, -1)
+    return rows_by_block(instance.partition)
 
 
 def values_of(instance: Instance, shape: tuple[int, ...]) -> dict[Groups, Fraction]:
