@@ -68,10 +68,13 @@ def magnitude(number: fmpq) -> int:
 
 
 def fixed_point(matrix: Rationals, bits: int) -> tuple[Rationals, int]:
-    """Integers below 2^bits in size, each within 1 of the entry times 2^exponent, and that exponent."""
-    exponent = bits - max(map(magnitude, filter(None, matrix.ravel().tolist())), default=0)
-    scale = fmpq(2) ** exponent
-    return each(lambda entry: (entry * scale).floor(), matrix), exponent
+    """Integers below 2^bits in size, each within 1 of a symmetric matrix's entry times 2^exponent; and the exponent."""
+    upper = np.triu_indices(len(matrix))
+    numbers = matrix[upper]
+    exponent = bits - max(map(magnitude, filter(None, numbers.tolist())), default=0)
+    integers = np.empty(matrix.shape, dtype=object)
+    integers[upper] = integers.T[upper] = each(fmpq.floor, numbers * fmpq(2) ** exponent)
+    return integers, exponent
 
 
 def leading(integers: Rationals) -> tuple[Floats, int]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -81,9 +80,10 @@ def combine(found: Iterable[Facts], value: Fraction) -> Facts:
 
 def float_nearest(number: Fraction | int) -> float:
     """The float nearest to ``number``; an infinity past the largest."""
-    if not -sys.float_info.max <= number <= sys.float_info.max:
+    try:
+        return float(number)
+    except OverflowError:
         return math.inf if number > 0 else -math.inf
-    return float(number)
 
 
 def float_above(number: Fraction | int) -> float:

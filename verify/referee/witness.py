@@ -13,7 +13,6 @@ from verify.errors import InputError
 from verify.exact import given
 from verify.exact.community import Direction, Point, gain_of, meet_equalities
 from verify.exact.rational import ONE, ZERO, exact, rational, require_size, total, weights_to
-from verify.paper.perturbation import better_point
 from verify.proof.claims import Facts
 from verify.proof.subjects.community import Community
 from verify.referee.matrices import Matrices, broken, judge, point_leeway, share_to_mix
@@ -82,6 +81,8 @@ class Witness(Matrices[Community]):
 
 def follow(subject: Community, direction: Direction) -> Matrices:
     """Follow the direction in floats, on the few vertices that move, and repair the point that it reaches."""
+    from verify.paper.perturbation import better_point
+
     strongest = subject.outsiders[weights_to(subject.instance, subject.members)[subject.outsiders].argmax()]
     rows = np.unique([*subject.members, *direction.rows, strongest])
     require_size(len(rows))

@@ -111,7 +111,7 @@ class CommunityPolyhedron(Polyhedron):
         noise = 8 * np.finfo(normal.dtype).eps * (1 + np.abs(between).max())
         tight = np.count_nonzero(between > between.min(axis=1, keepdims=True) + noise, axis=1)
         return float(
-            self.n * (k - 1) ** 2 + k * k + np.count_nonzero(normal[k:, k:]) + 2 * (k * tight / (k - tight)).sum()
+            self.n * (k - 1) ** 2 + k * k + np.count_nonzero(normal[k:, k:] != 0) + 2 * (k * tight / (k - tight)).sum()
         )
 
     def deflate(self, matrix: Floats, eigenvalue: float) -> Floats:

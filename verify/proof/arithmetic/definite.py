@@ -10,7 +10,9 @@ from verify.errors import require
 from verify.proof.arithmetic.rounding import TINY, UNIT, exactly, gamma, sqrt_above, squares_above
 from verify.proof.claims import float_above
 
-_PANEL = 384
+# The rows of R'R that are formed at once: an eighth of them, within these limits. Tuned from 200 to 2,500 rows.
+_LEAST_PANEL = 96
+_MOST_PANEL = 384
 
 
 def prove_positive_definite(upper: Floats, error: Fraction, name: str) -> None:
@@ -40,14 +42,17 @@ def prove_positive_definite(upper: Floats, error: Fraction, name: str) -> None:
 def _residual_above(upper: Floats, factor: Floats) -> Fraction:
     """A bound on ||A - R'R||, where A is the symmetric matrix of ``upper`` and R the upper triangle of ``factor``."""
     size, residual_squares, factor_squares = len(upper), Fraction(), Fraction()
-    for start in range(0, size, _PANEL):
-        stop = min(start + _PANEL, size)
-        factor[start:stop, :stop] = np.triu(factor[start:stop, :stop], start)
+    panel = min(max(size // 8, _LEAST_PANEL), _MOST_PANEL)
+    for start in range(0, size, panel):
+        stop = min(start + panel, size)
+        below = np.tri(stop - start, k=-1, dtype=bool)
+        factor[start:stop, :start] = 0
+        np.copyto(factor[start:stop, start:stop], 0, where=below)
         factor_squares += squares_above(factor[start:stop, start:])
         # R is triangular, so its rows from `stop` on add nothing to these rows of R'R.
         residual = blas.dgemm(1.0, factor[:stop, start:].T, factor[:stop, start:stop].T, trans_b=True).T
         residual -= upper[start:stop, start:]
-        residual[:, : stop - start] = np.triu(residual[:, : stop - start])
+        np.copyto(residual[:, : stop - start], 0, where=below)
         residual_squares += squares_above(residual)
     # Each entry above the diagonal stands twice in the residual, and its subtraction was rounded once.
     computed = sqrt_above(2 * residual_squares) / (1 - UNIT)

@@ -68,3 +68,12 @@ def scaled_weights(instance: Instance, step: Step) -> csr_array:
     weights = np.ldexp(data.data, exponent)
     require((np.ldexp(weights, -exponent) == data.data).all(), "scaling the data rounds a weight")
     return with_entries(data, weights)
+
+
+def sparse_weights_to(matrix: csr_array, rows: Rows) -> Interval:
+    """Enclose each row's total in the columns ``rows``. The other columns add zeros, which round nothing."""
+    indicator = np.zeros(matrix.shape[0])
+    indicator[rows] = 1
+    sums = matrix @ indicator
+    sizes = sums if matrix.data.min(initial=0) >= 0 else with_entries(matrix, np.abs(matrix.data)) @ indicator
+    return Interval.around(sums, sizes, min(len(rows), int(np.diff(matrix.indptr).max())))

@@ -28,7 +28,7 @@ def require_ieee_arithmetic() -> None:
 
 def gamma(count: int) -> Fraction:
     """The relative error of ``count`` operations in a row, and of a dot product of that length in any order."""
-    return count * UNIT / (1 - count * UNIT)
+    return Fraction(count, UNIT.denominator - count)
 
 
 def exactly(number: float) -> Fraction:

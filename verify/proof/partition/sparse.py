@@ -1,13 +1,12 @@
 """A dual certificate that needs no n x n matrix: each tile of its multipliers B has rank one."""
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, hstack
+from scipy.sparse import csc_array, hstack
 
 from verify.arrays import Floats, Rows
 from verify.errors import require
-from verify.instance import with_entries
 from verify.limits import require_memory
-from verify.proof.arithmetic.frame import scaled_weights
+from verify.proof.arithmetic.frame import scaled_weights, sparse_weights_to
 from verify.proof.arithmetic.interval import Interval
 from verify.proof.arithmetic.randomised import Operator, show_positive_definite
 from verify.proof.arithmetic.rounding import norm_above
@@ -39,7 +38,7 @@ def lifted_slack(subject: Partition, step: Step) -> Operator:
     factors, widths = np.zeros((2, r, r, k))
     for block, rows in enumerate(groups):
         keep_time("the sparse certificate", block / r)
-        shortfalls = Interval.of(levels) + exact_sum(levels[rows]) / k - _weights_to(data, rows)
+        shortfalls = Interval.of(levels) + exact_sum(levels[rows]) / k - sparse_weights_to(data, rows)
         diagonal[rows] = -shortfalls.high[rows]
         others = np.arange(r) != block
         shares = shortfalls[groups[others]]
@@ -61,15 +60,6 @@ def lifted_slack(subject: Partition, step: Step) -> Operator:
     left = hstack([_columns(partners, groups[:, None]), csc_array(np.c_[mu, ones])], format="csc")
     right = hstack([_columns(factors, groups[None, :]), csc_array(np.c_[ones, mu])], format="csc")
     return Operator(np.maximum(diagonal + 2 * mu, _LEAST_DIAGONAL) ** -0.5, lowered, data, left, right)
-
-
-def _weights_to(data: csr_array, rows: Rows) -> Interval:
-    """Enclose each vertex's total weight to ``rows``."""
-    indicator = np.zeros(data.shape[0])
-    indicator[rows] = 1
-    sums = data @ indicator
-    sizes = sums if data.data.min(initial=0) >= 0 else with_entries(data, np.abs(data.data)) @ indicator
-    return Interval.around(sums, sizes, int(np.diff(data.indptr).max()))
 
 
 def _columns(entries: Floats, rows: Rows) -> csc_array:

@@ -6,13 +6,14 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from verify.errors import require
+from verify.proof.arithmetic.frame import sparse_weights_to
 from verify.proof.arithmetic.interval import Interval
 from verify.proof.arithmetic.randomised import Operator, show_positive_definite
 from verify.proof.arithmetic.rounding import exactly
 from verify.proof.arithmetic.sums import exact_dot, exact_sum
 from verify.proof.claims import Facts, float_above
 from verify.proof.format import Step
-from verify.proof.sparse.slack import scaled_data, weights_to_members
+from verify.proof.sparse.slack import scaled_data
 from verify.proof.subjects.community import Community
 
 
@@ -25,7 +26,7 @@ def check_vector(subject: Community, step: Step) -> Facts:
     slope = exact_sum(vector) ** 2 - k * exact_dot(vector, vector) - 2 * k * floor * exact_sum(vector[~inside])
     require(slope <= 0, "the direction's bound does not fall as lambda grows")
 
-    weights, block = weights_to_members(subject, data), data[support][:, support]
+    weights, block = sparse_weights_to(data, subject.members), data[support][:, support]
     own, least = weights[support], weights[subject.members].min()
     diagonal = Interval(np.where(inside, own.low, least.low), np.where(inside, own.high, least.high))
     image = Interval.around(block @ vector, abs(block) @ np.abs(vector), len(support))
@@ -44,7 +45,7 @@ def check_spread(subject: Community, step: Step) -> Facts:
     edges = data[support][:, support].maximum(0)
     mass = exact_sum(edges.data)
     require(mass > 0, "Lemma 4's matrix needs an edge")
-    value, weights = (total - 1) * exact_dot(edges.data, edges.data) / mass, weights_to_members(subject, data)
+    value, weights = (total - 1) * exact_dot(edges.data, edges.data) / mass, sparse_weights_to(data, subject.members)
     bound = weights[subject.members].min() + weights[subject.outsiders].max() * (total / k - 1) - value
     beats = bool(bound.high < 0)
     unit = Fraction(2) ** int(step.arrays["exponent"])

@@ -11,9 +11,9 @@ from scipy.sparse import csc_array, csr_array, vstack
 
 from verify.arrays import Floats, Mask, row_blocks
 from verify.errors import require
-from verify.instance import Instance, with_entries
+from verify.instance import with_entries
 from verify.limits import require_memory
-from verify.proof.arithmetic.frame import Frame, scaled_weights
+from verify.proof.arithmetic.frame import scaled_weights, sparse_weights_to
 from verify.proof.arithmetic.interval import Interval
 from verify.proof.arithmetic.rounding import exactly, gamma
 from verify.proof.claims import float_above
@@ -39,11 +39,6 @@ class Slack:
 def scaled_data(subject: Community, step: Step) -> csr_array:
     require(1 < subject.k < subject.n, "Lemma 1 needs a community of 2 to n - 1 vertices")
     return scaled_weights(subject.instance, step)
-
-
-def weights_to_members(subject: Community, matrix: csr_array) -> Interval:
-    """Enclose each vertex's total weight to the community in the symmetric ``matrix``."""
-    return Frame(Instance(matrix, subject.instance.labels)).weights_to(subject.members)
 
 
 def read_stars(subject: Community, step: Step) -> csc_array:
@@ -74,7 +69,7 @@ def read_slack(subject: Community, step: Step, beta: float, stars: csc_array) ->
         data = _add_stars(data, stars, ~np.isnan(levels), room)
     matrix = _excess(data, levels, room, limit)
 
-    weights = weights_to_members(subject, matrix)
+    weights = sparse_weights_to(matrix, subject.members)
     highest = weights[outsiders] / subject.k + np.maximum(levels[outsiders], 0)
     require((highest.high <= lam).all(), "an entry of B between a member and an outsider is not proved nonnegative")
     diagonal = np.full(subject.n, weights.low[subject.members].min())
@@ -84,14 +79,14 @@ def read_slack(subject: Community, step: Step, beta: float, stars: csc_array) ->
 
 def _excess(data: csr_array, levels: Floats, room: float, limit: float) -> csr_array:
     """M, from the data with U U' added. ``levels`` is NaN at the members, and ``room`` is at most lambda - beta."""
-    n, is_member, entries = len(levels), np.isnan(levels), np.empty(data.nnz)
+    n, entries = len(levels), np.empty(data.nnz)
     for run in row_blocks(n, data.nnz // n):
         starts = data.indptr[run.start : run.stop + 1]
-        rows, stored = np.repeat(np.arange(run.start, run.stop), np.diff(starts)), slice(starts[0], starts[-1])
-        columns, weights = data.indices[stored], data.data[stored]
-        member_row, member_column = is_member[rows], is_member[columns]
-        level, between = np.full(len(rows), room), member_row != member_column
-        level[between] = levels[np.where(member_row, columns, rows)[between]]
+        stored = slice(starts[0], starts[-1])
+        weights = data.data[stored]
+        of_row, of_column = np.repeat(levels[run], np.diff(starts)), levels.take(data.indices[stored])
+        member_row, member_column = np.isnan(of_row), np.isnan(of_column)
+        level = np.where(member_row == member_column, room, np.where(member_row, of_column, of_row))
         # max(L, level) - max(level, 0), whose one rounding is made up for by the step to the next float.
         excess = np.maximum(np.nextafter(weights - np.maximum(level, 0), np.inf), np.minimum(level, 0))
         entries[stored] = np.where(member_row & member_column, np.minimum(weights, limit), excess)
