@@ -18,7 +18,6 @@ from verify.exact.rational import ZERO, entries, integer_matrix
 
 _MPMATH_ROWS = 12
 _FLOAT_BITS = 48
-_FLOAT_ERROR_BITS = 10
 _GAP_BITS = range(12, 37, 4)
 _LEVEL_ERROR_BITS = 20
 _ERROR_BITS = 36
@@ -35,9 +34,8 @@ def eigenvalue(matrix: Rationals, signs: Inertia, index: int, digits: int) -> fm
     if signs.negative <= index < signs.negative + signs.zero:
         return ZERO
     wanted = math.ceil((digits + 2) * math.log2(10)) + _ERROR_BITS
-    # The smaller the eigenvalue, the more bits it needs. One that floats cannot see is likely at their rounding error.
-    found = round(np.linalg.eigvalsh(fixed_point(matrix, _FLOAT_BITS)[0].astype(float))[index]).bit_length()
-    bits = wanted + _GUARD_BITS + (_FLOAT_BITS - found if found > _FLOAT_ERROR_BITS else _FLOAT_BITS + _GUARD_BITS)
+    # The smaller the eigenvalue, the more bits it needs. These do for one at the rounding error of floats.
+    bits = wanted + _FLOAT_BITS + 2 * _GUARD_BITS
     while True:
         integers, exponent = fixed_point(matrix, bits)
         value = _integer_eigenvalue(integers, index)

@@ -25,13 +25,14 @@ def lanczos(apply: Callable[[Floats], Floats], start: Floats, steps: int) -> tup
     current = start / norm(start)
     beta = 0.0
     alphas, betas = [], []
+    noise = 8 * float(np.finfo(start.dtype).eps)
     for _ in range(steps):
         following = axpy(previous, apply(current), a=-beta)
         alphas.append(dot(current, following))
         following = axpy(current, following, a=-alphas[-1])
         last, beta = beta, norm(following)
         betas.append(beta)
-        if not beta > 8 * np.finfo(start.dtype).eps * (abs(alphas[-1]) + last):
+        if not beta > noise * (abs(alphas[-1]) + last):
             break
         previous, current = current, following / beta
     (stev,) = get_lapack_funcs(("stev",), dtype=np.float64)

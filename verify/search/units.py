@@ -7,13 +7,17 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from verify.arrays import Floats, Rows
-from verify.instance import Instance
+from verify.instance import Instance, with_entries
 from verify.proof.arithmetic.frame import Frame
 from verify.proof.format import Step
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _SAMPLE_ROWS = 48
 _SAMPLE_COLUMNS = 128
@@ -75,6 +79,11 @@ class Units:
     def block(self, instance: Instance, rows: Rows, columns: Rows) -> Floats:
         """Distinct rows and columns in working units, as a fresh array that is rounded just as the checker's is."""
         return Frame(instance, self.exponent, self.shift).block(rows, columns)
+
+    def sparse(self, instance: Instance) -> csr_array:
+        """Sparse data, which is never shifted, in working units."""
+        data = instance.sparse
+        return with_entries(data, np.ldexp(data.data, self.exponent)) if self.exponent else data
 
     def weights_to(self, instance: Instance, members: Rows) -> tuple[Floats, float]:
         """Each vertex's total weight to ``members`` in working units, the paper's e_i, and a bound on their error."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.arrays import Floats, Rows, rows_by_block
 from verify.budget import Budget
-from verify.instance import Instance, with_entries
+from verify.instance import Instance
 from verify.limits import require_memory
 from verify.problems.partition.exchanges import best_swaps
 from verify.problems.partition.finder import assign, spectral_scores
@@ -46,8 +46,7 @@ class SparseBlocks:
     def __init__(self, instance: Instance, blocks: Rows) -> None:
         require_memory(_BYTES_PER_VERTEX_AND_BLOCK * instance.n * (blocks.max() + 1), "the search in this graph")
         self.units = Units.typical(instance)
-        data = instance.sparse
-        self.matrix = with_entries(data, np.ldexp(data.data, self.units.exponent)) if self.units.exponent else data
+        self.matrix = data = self.units.sparse(instance)
         self._repelling = np.arange(0)
         if data.data.min(initial=0) < 0:
             self._repelling = data.indices[top(-data.data, 2 * _NEGATIVE_EDGES)]

@@ -8,6 +8,7 @@ happened to be almost orthogonal to it.
 import os
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -44,11 +45,15 @@ class Operator:
     left: csc_array
     right: csc_array
 
+    @cached_property
+    def _right_rows(self) -> csr_array:
+        return self.right.T
+
     def times(self, vector: Floats) -> Floats:
         scaled = self.scales * vector
         product = self.diagonal * scaled
         product -= self.matrix @ scaled
-        product += self.left @ (self.right.T @ scaled)
+        product += self.left @ (self._right_rows @ scaled)
         product *= self.scales
         return product
 

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 
 from verify.arrays import Floats, Integers, Rows
 from verify.budget import Budget
-from verify.instance import with_entries
 from verify.paper.extremes import Extremes
 from verify.proof.evidence import Evidence
 from verify.proof.subjects.community import Community
@@ -32,8 +31,7 @@ class Graph(Products):
         self.k, self.members, self.outsiders = subject.k, subject.members, subject.outsiders
         self.units = Units.typical(subject.instance)
         self.exponent = self.units.exponent
-        data = subject.instance.sparse
-        self.data = with_entries(data, np.ldexp(data.data, self.exponent)) if self.exponent else data
+        self.data = self.units.sparse(subject.instance)
         self.inside = np.zeros(self.n)
         self.inside[self.members] = 1
         self.weights = self.data @ self.inside
@@ -47,7 +45,7 @@ class Graph(Products):
     def outside(self) -> csr_array:
         """The positive weights between outsiders, in a matrix of n rows."""
         data, outer = self.data, self.inside == 0
-        kept = np.repeat(outer, np.diff(data.indptr)) & outer[data.indices] & (data.data > 0)
+        kept = np.repeat(outer, np.diff(data.indptr)) & outer.take(data.indices) & (data.data > 0)
         starts = np.r_[np.int32(0), np.cumsum(kept, dtype=np.int32)][data.indptr]
         return csr_array((data.data[kept], data.indices[kept], starts), data.shape)
 
