@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from verify.arrays import Floats, Integers, Labels, Rows, frozen, row_blocks, rows_by_block
+from verify.arrays import Floats, Integers, Labels, Rows, frozen, row_blocks
 from verify.decimals import are_binary, decimal_places, whole_numbers
 from verify.errors import InputError
 from verify.limits import require_dense
@@ -197,10 +197,6 @@ class Instance:
 
     def labels_of(self, rows: Rows) -> list[Label]:
         return list(self.labels[rows].tolist())
-
-    def labels_by_block(self, blocks: Rows) -> list[list[Label]]:
-        """The labels in each block of an equal-size partition, given as the block of each row."""
-        return [self.labels_of(rows) for rows in rows_by_block(blocks)]
 
     def rows_of(self, labels: Iterable[object]) -> Rows:
         """The rows that carry ``labels``, in the order given. Labels match as text, so 7 is "7" but not "007"."""

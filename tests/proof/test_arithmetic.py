@@ -23,7 +23,7 @@ from verify.errors import InputError, Rejected
 from verify.exact.inertia import inertia
 from verify.exact.rational import exact
 from verify.proof.arithmetic import definite, integers
-from verify.proof.arithmetic.frame import Frame
+from verify.proof.arithmetic.frame import Frame, sparse_weights_to
 from verify.proof.arithmetic.interval import Interval, enclose_sum
 from verify.proof.arithmetic.rounding import TINY, UNIT, exactly, norm_above, sqrt_above, squares_above
 from verify.proof.arithmetic.sums import exact_dot, exact_sum, set_value
@@ -116,6 +116,24 @@ def test_a_frame_is_as_close_as_it_says(square, exponent, shift, sparse):
     block = fractions(frame.block(rows, np.arange(4)))
     assert (abs(block - real[rows]) <= 2 * UNIT * abs(block) + 2 * TINY).all()
     assert encloses(frame.weights_to(rows), real[rows].sum(axis=0))
+
+
+def test_sparse_weights_are_enclosed_where_small_terms_are_lost_and_large_ones_cancel():
+    matrix = np.zeros((300, 300))
+    matrix[0, 1:] = matrix[1:, 0] = [1.0, *[2.0**-54] * 297, -1.0]
+    for rows in (np.arange(1, 300), np.arange(1, 299), np.arange(3)):
+        found = sparse_weights_to(csr_array(matrix), rows)
+        for low, row, high in zip(found.low, matrix, found.high, strict=True):
+            assert Fraction(low) <= exact_sum(row[rows]) <= Fraction(high)
+
+
+@pytest.mark.parametrize("size", [5, 97, 250, 900])
+def test_the_residual_counts_every_panel_and_nothing_below_the_diagonal(size):
+    random = np.random.default_rng(size)
+    factor, errors = random.integers(-9, 10, (2, size, size)).astype(float)
+    upper = np.triu(factor).T @ np.triu(factor) + errors
+    expected = 2**0.5 * np.linalg.norm(np.triu(errors))
+    assert float(definite._residual_above(upper, factor)) == pytest.approx(expected, rel=1e-8)
 
 
 def test_a_frame_refuses_rows_that_do_not_fit_in_memory(monkeypatch):

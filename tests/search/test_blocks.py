@@ -29,9 +29,7 @@ def test_theorem7_meets_72_73_and_77_exactly(matrix):
 
 def test_74_and_76_make_theorem7_feasible():
     matrix = blocks(25, 12, 0.5, 0.3, 0)
-    (entry, floor), (noise, room) = feasibility_sides(
-        matrix, 12, *block_means(matrix, 12), lambda m: np.linalg.norm(m, 2)
-    )
+    (entry, floor), (noise, room) = feasibility_sides(matrix, 12, *block_means(matrix, 12))
     point = theorem7_matrix(matrix, runs(300, 25)).Y
     assert point.min() >= entry > floor
     assert np.linalg.eigvalsh(point)[1] >= room - noise > 0

@@ -17,7 +17,8 @@ from verify.problems.densest.survey import Survey
 from verify.proof.checker import check_step
 from verify.proof.subjects.community import Community, Count
 from verify.proof.subjects.selection import Selection
-from verify.search.finders import best_set
+from verify.search.finders import find_sets
+from verify.search.weights import Weights
 from verify.study.selftest.questions import questions
 
 
@@ -61,7 +62,8 @@ def test_cuts_are_violated_where_found_and_hold_at_every_set_down_the_tree():
 def test_the_finder_finds_a_planted_clique(n, k, q):
     order = np.random.default_rng(0).permutation(n)
     matrix = csr_array(bernoulli(n, k, 1, q, 0)[order][:, order])
-    assert set(order[best_set(instance(matrix), k, Budget())]) == set(range(k))
+    *_, found = find_sets(Weights(instance(matrix)), k)
+    assert set(order[found.answer]) == set(range(k))
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -10,7 +10,7 @@ from tests.sparse_graphs import clique, planted, sparse, star
 from verify.budget import Budget
 from verify.proof.subjects.community import Count
 from verify.proof.subjects.modularity import Modularity
-from verify.search.finders import FINDERS, best_set, find_sets, quick_sets
+from verify.search.finders import FINDERS, find_sets, quick_sets
 from verify.search.local import polish, resized
 from verify.search.swap_test import swap_test
 from verify.search.weights import Weights
@@ -19,6 +19,11 @@ from verify.search.weights import Weights
 def find_community(data, k, budget=None):
     *_, found = quick_sets(Weights(data, budget), k)
     return found.answer, found.finder
+
+
+def best_set(data, k, **question):
+    found = list(find_sets(Weights(data, **question), k))
+    return found[-1].answer if found else None
 
 
 @pytest.mark.parametrize("name", FINDERS)
@@ -92,14 +97,14 @@ def test_constraints_a_linear_term_and_modularity_agree_with_enumeration(seed, s
         for rows in combinations(range(n), k)
         if all(count.least <= len(set(rows) & set(count.rows)) <= count.most for count in counts)
     }
-    rows = best_set(store(matrix), k, Budget(), counts=counts, linear=linear, modularity=modularity)
+    rows = best_set(store(matrix), k, counts=counts, linear=linear, modularity=modularity)
     assert rows is None if not values else values[tuple(rows)] == pytest.approx(max(values.values()))
 
 
 def test_a_forced_vertex_leads_to_its_own_clique_in_a_large_graph():
     graph = sparse(block_diag([clique(12), clique(10), bernoulli(3000, 2, 0.002, 0.002, 0)]))
-    assert np.array_equal(best_set(graph, 10, Budget(), counts=[Count(np.array([15]), 1, 1)]), np.arange(12, 22))
-    assert np.array_equal(best_set(graph, 10, Budget(), counts=[Count(np.arange(3), 0, 0)]), np.arange(12, 22))
+    assert np.array_equal(best_set(graph, 10, counts=[Count(np.array([15]), 1, 1)]), np.arange(12, 22))
+    assert np.array_equal(best_set(graph, 10, counts=[Count(np.arange(3), 0, 0)]), np.arange(12, 22))
 
 
 def test_sets_come_ever_heavier_and_the_start_first():

@@ -23,7 +23,7 @@ from verify.exact.rational import (
     value_of,
     zeros,
 )
-from verify.exact.separation import extreme_pairs, separates_strictly
+from verify.exact.separation import extreme_pairs, separation
 from verify.proof.claims import Facts, Rule
 from verify.proof.format import Step
 from verify.proof.subject import Subject
@@ -56,11 +56,9 @@ class Direction(Point):
     bound: fmpq
 
 
-def members_first(subject: Community) -> Rows:
-    return members_first_among(subject, np.arange(subject.n))
-
-
-def members_first_among(subject: Community, rows: Rows) -> Rows:
+def members_first(subject: Community, rows: Rows | None = None) -> Rows:
+    """``rows``, or all of them, with the members before the outsiders."""
+    rows = np.arange(subject.n) if rows is None else rows
     return np.asarray(rows[np.argsort(~np.isin(rows, subject.members), kind="stable")])
 
 
@@ -85,11 +83,6 @@ def rival_value(subject: Community, step: Step) -> Fraction:
 
 def rival(subject: Community, step: Step) -> Facts:
     return outdone(subject, rival_value(subject, step))
-
-
-def separation(subject: Community, step: Step) -> Facts:
-    unique = separates_strictly(subject) and (subject.k > 1 or subject.n == 1)
-    return Facts(recovered=True) if unique else Facts(sdp_optimal=True)
 
 
 def separating_slack(subject: Community) -> Slack:
@@ -156,7 +149,7 @@ def dual(subject: Community, step: Step) -> Facts:
 def direction_of(subject: Community, step: Step) -> Direction:
     """The X of a ``community.direction`` step, with its bound."""
     require(1 < subject.k < subject.n, "a direction needs 1 < K < n")
-    rows = members_first_among(subject, step.vertices("support", subject.n))
+    rows = members_first(subject, step.vertices("support", subject.n))
     require((abs(step.packed("matrix", len(rows))) <= 1).all(), "X has an entry outside [-1, 1]")
     return make_direction(subject, rows, symmetric(step, "matrix", len(rows)), Frame.of(step))
 

@@ -104,7 +104,10 @@ def _negatives_near(integers: Rationals, rounds: int) -> int | None:
     error = len(integers)  # A bound on the norm of E.
     for _ in range(rounds):
         keep_time("the signs of eigenvalues")
-        change = _whitening(integers)
+        values, vectors = np.linalg.eigh(leading(integers)[0])
+        if rounds == 1 and np.abs(values).min() < error / 2:
+            break  # Floats hold so few bits exactly, and show that some E makes it singular.
+        change = _whitening(values, vectors)
         factor = integer_matrix(change)
         integers = entries(factor.transpose() * (integer_matrix(integers) * factor))
         error *= (change * change).sum()  # |T'ET| <= |E| |T|^2, in Frobenius's norm of T.
@@ -114,9 +117,8 @@ def _negatives_near(integers: Rationals, rounds: int) -> int | None:
     return None
 
 
-def _whitening(integers: Rationals) -> Rationals:
-    """An integer T for which T'MT is about diagonal, with entries of one size as far as floats can tell."""
-    values, vectors = np.linalg.eigh(leading(integers)[0])
+def _whitening(values: Floats, vectors: Floats) -> Rationals:
+    """From the eigenpairs of M, an integer T for which T'MT is about diagonal, with entries of about one size."""
     sizes = np.maximum(np.abs(values) / (np.abs(values).max() or 1), 2.0**-_BASIS_BITS)
     columns = vectors * np.sqrt(sizes.min() / sizes)
     return np.rint(np.ldexp(columns, _BASIS_BITS + 10)).astype(np.int64).astype(object)

@@ -24,7 +24,7 @@ from verify.exact.rational import (
     total,
     value_of,
 )
-from verify.exact.separation import separates_strictly
+from verify.exact.separation import separation
 from verify.proof.claims import Facts, Rule
 from verify.proof.format import Step
 from verify.proof.subjects.partition import Partition, read_blocks, value_of_blocks
@@ -42,10 +42,6 @@ def rival_value(subject: Partition, step: Step) -> Fraction:
 
 def rival(subject: Partition, step: Step) -> Facts:
     return outdone(subject, rival_value(subject, step))
-
-
-def separation(subject: Partition, step: Step) -> Facts:
-    return Facts(recovered=True) if separates_strictly(subject) else Facts(sdp_optimal=True)
 
 
 def centred_tiles(matrix: Rationals, k: int) -> Rationals:

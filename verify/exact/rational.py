@@ -104,21 +104,15 @@ def symmetric(step: Step, name: str, size: int) -> Rationals:
     return exact(mirror(step.upper(name, size)))
 
 
-def nonzeros(instance: Instance, rows: Rows) -> tuple[Integers, Rationals]:
-    """The column and the exact weight of each nonzero in ``rows``."""
-    if instance.is_sparse:
-        part = instance.sparse[rows]
-        require_size(part.nnz, 1)
-        return part.indices, exact(part.data)
-    require_size(len(rows), instance.n)
-    part = instance.dense[rows]
-    return np.nonzero(part)[1], exact(part[part != 0])
-
-
 def weights_to(instance: Instance, rows: Rows) -> Rationals:
     """The total weight from each vertex to ``rows``: the paper's e_i, (4)."""
+    if not instance.is_sparse:
+        require_size(len(rows), instance.n)
+        return np.asarray(exact(instance.dense[rows]).sum(axis=0))
+    part = instance.sparse[rows]
+    require_size(part.nnz, 1)
     sums = zeros(instance.n)
-    np.add.at(sums, *nonzeros(instance, rows))
+    np.add.at(sums, part.indices, exact(part.data))
     return sums
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 
 from verify.errors import require
+from verify.proof.claims import Facts
+from verify.proof.format import Step
 from verify.proof.subjects.community import Community
 from verify.proof.subjects.partition import Partition
 
@@ -26,8 +28,9 @@ def extreme_pairs(subject: Community | Partition) -> tuple[float, float]:
     return float(lightest), float(heaviest)
 
 
-def separates_strictly(subject: Community | Partition) -> bool:
-    """Reject unless no pair inside weighs less than another pair, and say whether each weighs more."""
+def separation(subject: Community | Partition, step: Step) -> Facts:
+    """No pair inside weighs less than another. If each weighs more, only a community of one leaves a choice."""
     lightest, heaviest = extreme_pairs(subject)
     require(lightest >= heaviest, "a pair inside weighs less than another pair")
-    return lightest > heaviest
+    is_unique = lightest > heaviest and (subject.k > 1 or len(subject.groups) == subject.n)
+    return Facts(recovered=True) if is_unique else Facts(sdp_optimal=True)

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigvalsh
 
 from verify.arrays import Floats, complement
 from verify.budget import DEFAULT_TIME_LIMIT, Budget
 from verify.errors import InputError, whole_number
 from verify.paper.arguments import ROUNDING, Members, as_budget, as_members, as_number, as_weights
 from verify.search.pace import affordable
+from verify.search.spectrum import least_eigenvalue
 from verify.search.units import off_diagonal
 
 # A pattern for each parameter from 0, where it is uniform, to 1, where it leans most to the heavy pairs.
@@ -40,7 +40,7 @@ class Spread:
 
     @property
     def least_eigenvalue(self) -> float:
-        return _least_eigenvalue(self.U)
+        return least_eigenvalue(self.U, accurate=True)[0]
 
     @property
     def feasible(self) -> bool:
@@ -175,13 +175,9 @@ def _largest_tau(outside: Floats) -> float:
     return 2 * math.sqrt(math.log(len(outside))) + 1
 
 
-def _least_eigenvalue(matrix: Floats) -> float:
-    return float(eigvalsh(matrix, subset_by_index=(0, 0), check_finite=False)[0])
-
-
 def _largest_total(pattern: Floats) -> float:
     """The largest a at which the pattern's matrix is semidefinite."""
-    return 1 + float(pattern.sum()) / (len(pattern) * -_least_eigenvalue(pattern))
+    return 1 + float(pattern.sum()) / (len(pattern) * -least_eigenvalue(pattern, accurate=True)[0])
 
 
 def _boundary(family: Family, a: float) -> float:

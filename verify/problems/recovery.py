@@ -1,7 +1,7 @@
 """The driver of ``certify``, and what it needs of a problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import ClassVar, Generic
 
@@ -18,12 +18,16 @@ from verify.search.found import Found
 
 # The answer that stands until a finder has given one.
 _UNSEARCHED = "the order of the rows, for want of time"
+_MAX_SPECTRUM = 5000
 
 
 class Recovery(ABC, Generic[S]):
     """The untrusted side of the question whether a relaxation recovers a subject."""
 
     constructions: ClassVar[tuple[str, ...]]
+    anatomies: Mapping[str, Callable[[S, Step], Anatomy]]
+    spectral_kinds: ClassVar[tuple[str, ...]]
+    """The kinds of step whose anatomy takes all n eigenvalues."""
 
     @abstractmethod
     def find(self, subject: S, budget: Budget) -> Iterator[Found]:
@@ -41,9 +45,12 @@ class Recovery(ABC, Generic[S]):
     def diagnose(self, subject: S, facts: Facts, history: tuple[Bracket, ...], *, late: bool) -> Diagnostics:
         """The paper's conditions and the margin. ``late`` says that the time is up."""
 
-    @abstractmethod
     def dissect(self, subject: S, steps: tuple[Step, ...]) -> Anatomy:
-        """What a report draws of the proof."""
+        """What a report draws of the last step that has an anatomy. The steps have passed the checker."""
+        for step in reversed(steps):
+            if step.kind in self.anatomies and (subject.n <= _MAX_SPECTRUM or step.kind not in self.spectral_kinds):
+                return self.anatomies[step.kind](subject, step)
+        return Anatomy()
 
     def why_unsettled(self, subject: S) -> Stop:
         """Why a search that ran to its end has no verdict."""

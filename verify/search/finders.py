@@ -4,16 +4,12 @@ Nothing is proved. The sets are the same on every run, unless the time limit cut
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from verify.arrays import Floats, Rows
-from verify.budget import Budget
-from verify.instance import Instance
-from verify.proof.subjects.community import Count
-from verify.proof.subjects.modularity import Modularity
 from verify.search.constraints import top
 from verify.search.found import Found
 from verify.search.local import peeled, polish, resized, tabu_sets
@@ -150,22 +146,6 @@ def find_sets(weights: Weights, k: int, start: Rows | None = None) -> Iterator[F
     if best is not None:
         searched = (Found(rows, "tabu search") for rows in tabu_sets(weights, best.answer))
         yield from _ever_heavier(weights, searched, weights.value(best.answer))
-
-
-def best_set(
-    instance: Instance,
-    k: int,
-    budget: Budget,
-    start: Rows | None = None,
-    *,
-    counts: Sequence[Count] = (),
-    linear: Floats | None = None,
-    modularity: Modularity | None = None,
-) -> Rows | None:
-    """The rows of the last set of ``find_sets``, in increasing order."""
-    weights = Weights(instance, budget, counts=counts, linear=linear, modularity=modularity)
-    found = list(find_sets(weights, k, start))
-    return found[-1].answer if found else None
 
 
 def _planted(weights: Weights, k: int) -> Iterator[Found]:

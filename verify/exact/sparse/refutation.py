@@ -5,7 +5,7 @@ from flint import fmpq
 
 from verify.arrays import Rationals, Rows
 from verify.errors import require
-from verify.exact.community import Direction, Point, descends, gain_of, make_direction, members_first_among
+from verify.exact.community import Direction, Point, descends, gain_of, make_direction, members_first
 from verify.exact.inertia import is_definite
 from verify.exact.rational import (
     DATA_UNITS,
@@ -59,7 +59,7 @@ def vector_direction(subject: Community, step: Step) -> Direction:
     """x x', as a dense matrix."""
     support, x = _vector(subject, step)
     require_size(len(support))
-    rows = members_first_among(subject, support)
+    rows = members_first(subject, support)
     return make_direction(subject, rows, np.outer(x[rows], x[rows]), DATA_UNITS)
 
 

@@ -1,7 +1,5 @@
 """What a proof about one community looks like: the figures behind a report's pictures."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.linalg import eigvalsh
 
@@ -13,16 +11,6 @@ from verify.proof.format import Step, mirror
 from verify.proof.subjects.community import Community
 from verify.results.certify import Anatomy
 from verify.search.units import Units
-
-_MAX_SPECTRUM = 5000
-
-
-def dissect(subject: Community, steps: Sequence[Step]) -> Anatomy:
-    """The anatomy of the last step that has one. The steps have passed the checker."""
-    for step in reversed(steps):
-        if step.kind in _PARTS and (subject.n <= _MAX_SPECTRUM or step.kind != "community.dual"):
-            return _PARTS[step.kind](subject, step)
-    return Anatomy()
 
 
 def _of_dual(subject: Community, step: Step) -> Anatomy:
@@ -82,7 +70,7 @@ def _of_sparse_direction(subject: Community, step: Step) -> Anatomy:
     return Anatomy(movement=movement)
 
 
-_PARTS = {
+ANATOMIES = {
     "sparse.vector": _of_sparse_direction,
     "sparse.spread": _of_sparse_direction,
     "community.dual": _of_dual,

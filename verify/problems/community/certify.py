@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from verify.budget import Budget, Stop
-from verify.problems.community.anatomy import dissect
+from verify.problems.community.anatomy import ANATOMIES
 from verify.problems.community.attempts import search_recovery
 from verify.problems.community.diagnostics import diagnose
 from verify.problems.community.rounding import heavier_set
@@ -28,8 +28,9 @@ class CommunityRecovery(Recovery[Community]):
     settle_tie: Callable[[Evidence[Community], Budget], None]
 
     constructions = ("theorem1", "theorem2", "lemma3", "lemma4")
+    anatomies = ANATOMIES
+    spectral_kinds = ("community.dual",)
     diagnose = staticmethod(diagnose)
-    dissect = staticmethod(dissect)
 
     def find(self, subject: Community, budget: Budget) -> Iterator[Found]:
         if not overdue(budget):

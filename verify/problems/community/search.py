@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from verify.arrays import Floats
 from verify.problems.community.polyhedron import CommunityPolyhedron
 from verify.problems.community.rivals import try_rivals
 from verify.results.methods import Method
 from verify.search.margin import MarginSearch, noise_size
 from verify.search.pace import CHECK_COST, STEP_COST
+from verify.search.projections import project_simplex
 
 # Tuned on the planted models across the band between Theorems 1 and 2.
 _SAMPLE_ROWS = 32
@@ -39,7 +39,8 @@ class CommunitySearch(MarginSearch[CommunityPolyhedron]):
         yield CHECK_COST
 
         # Raising the light entries of L to one level lowers its norm. The best level keeps S's mean at zero.
-        level = _level(lam - outside[:: -(-(n - k) // _SAMPLE_ROWS)])
+        ceilings = (lam - outside[:: -(-(n - k) // _SAMPLE_ROWS)]).ravel().astype(np.float64)
+        level = (ceilings - project_simplex(ceilings, max(ceilings.sum(), 0))).max()
         normal = np.full((n, n), level, dtype=np.float32)
         normal[:k] = normal[:, :k] = 0
         np.fill_diagonal(normal, polyhedron.diagonal - lam * (k - 1))
@@ -71,10 +72,3 @@ class CommunitySearch(MarginSearch[CommunityPolyhedron]):
 
             self._has_tried_tie = True
             settle_tie(self.evidence, self.budget)
-
-
-def _level(ceilings: Floats) -> float:
-    """The t for which the mean of min(ceilings, t) is zero, or their largest if there is none."""
-    ascending = np.sort(ceilings, axis=None).astype(np.float64)
-    below = np.cumsum(ascending) - ascending
-    return float(min((-below / np.arange(len(ascending), 0, -1)).max(), ascending[-1]))

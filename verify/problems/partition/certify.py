@@ -10,7 +10,7 @@ from verify.instance import Instance
 from verify.limits import require_dense
 from verify.problems.partition.data import blocks_of, working_matrix
 from verify.problems.partition.decide import search_partition
-from verify.problems.partition.figures import diagnose, dissect
+from verify.problems.partition.figures import ANATOMIES, diagnose
 from verify.problems.partition.finder import find_partition
 from verify.problems.partition.sparse_data import find_sparse, takes_sparse_path
 from verify.problems.partition.theorem7 import attempt_theorem7
@@ -43,8 +43,9 @@ def find_blocks(instance: Instance, count: int, budget: Budget) -> Rows | None:
 
 class PartitionRecovery(Recovery[Partition]):
     constructions = ("theorem7",)
+    anatomies = ANATOMIES
+    spectral_kinds = ("partition.dual", "partition.direction", "partition.witness")
     diagnose = staticmethod(diagnose)
-    dissect = staticmethod(dissect)
 
     def __init__(self) -> None:
         self._replacements = 0

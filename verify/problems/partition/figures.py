@@ -1,7 +1,5 @@
 """The figures that explain a verdict about a partition. They are estimates, worked out only when asked for."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.linalg import eigvalsh
 
@@ -21,9 +19,6 @@ from verify.results.certify import Anatomy, Bracket, Diagnostics, Vertex
 from verify.results.common import Condition
 from verify.search.margin_bracket import margin_bracket
 from verify.search.units import Units
-
-_MAX_SPECTRUM = 5000
-_WITHOUT_SPECTRUM = ("partition.rival", "partition.vectors")
 
 
 def diagnose(subject: Partition, facts: Facts, history: tuple[Bracket, ...], *, late: bool) -> Diagnostics:
@@ -69,14 +64,6 @@ def _swap(facts: Facts, gain: float | None) -> Condition:
     return Condition("Swap test: necessary", statement, gain, "<=", 0.0, holds, bool(facts.best_set))
 
 
-def dissect(subject: Partition, steps: Sequence[Step]) -> Anatomy:
-    """The anatomy of the last step that has one. The steps have passed the checker."""
-    for step in reversed(steps):
-        if step.kind in _PARTS and (subject.n <= _MAX_SPECTRUM or step.kind in _WITHOUT_SPECTRUM):
-            return _PARTS[step.kind](subject, step)
-    return Anatomy()
-
-
 def _of_dual(subject: Partition, step: Step) -> Anatomy:
     spectrum = Units.of_step(subject.instance, step).restore_all(eigvalsh(dual_slack(subject, step)[0]))
     residuals = (
@@ -112,7 +99,7 @@ def _of_vectors(subject: Partition, step: Step) -> Anatomy:
     return Anatomy(movement=movement)
 
 
-_PARTS = {
+ANATOMIES = {
     "partition.vectors": _of_vectors,
     "partition.dual": _of_dual,
     "partition.direction": _of_change,

@@ -20,9 +20,7 @@ _INEXACTNESS = 1e-2
 _ROUNDING = 1e-13
 
 
-def solve_partition_relaxation(
-    matrix: Floats, count: int, budget: Budget, tolerance: float = relaxation.TOLERANCE
-) -> Relaxation:
+def solve_partition_relaxation(matrix: Floats, count: int, budget: Budget, tolerance: float) -> Relaxation:
     """An optimum of (33) for ``count`` blocks, or the last iterate when the budget runs out."""
     n = len(matrix)
     require_dense(n, Copies.SOLVER)

@@ -102,10 +102,9 @@ def _try_certificate(evidence: Evidence[Partition], data: SparseBlocks, products
         return
     if not operator.diagonal.min() > 0:
         return
-    cost = 1 + 2 * operator.left.nnz / (data.matrix.nnz + products.n)
-    least, greatest = products.spectrum(operator.times, cost)
+    _, iterations = products.rehearse(operator)
     del operator
-    if least > 0 and (iterations := products.iterations(least, greatest, cost)):
+    if iterations:
         evidence.offer(Step(step.kind, iterations=iterations, **step.arrays), Method.SPARSE_CERTIFICATE)
 
 

@@ -1,7 +1,6 @@
 """Theorem 7 on one instance: its conditions, and its matrix. The least s that beats Y* is likeliest to be feasible."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from verify.budget import Budget
 from verify.limits import require_dense
 from verify.paper.block_witness import degree_residual, degree_terms
 from verify.paper.thresholds.blocks import sdp_necessary_sides
+from verify.paper.thresholds.roots import Sides
 from verify.problems.partition.changes import GRID, whole_change
 from verify.problems.partition.data import BlockData, blocks_of
 from verify.problems.partition.tiles import inside
@@ -21,8 +21,6 @@ from verify.results.common import Condition
 from verify.results.methods import Method
 from verify.search.pace import Copies, affordable
 from verify.search.spectrum import estimated_norm, least_eigenvalue, times
-
-Sides = tuple[float, float]
 
 _NAME = "theorem7"
 _SILENT = "That leaves open whether the partition is recovered."
@@ -84,9 +82,7 @@ def theorem7_conditions(subject: Partition) -> list[Condition]:
     if not p > q:
         return []
     necessary = sdp_necessary_sides(n, k, p, q)
-    entries, semidefinite = feasibility_sides(
-        matrix, k, p, q, lambda noise: estimated_norm(times(noise), n, np.float64)
-    )
+    entries, semidefinite = feasibility_sides(matrix, k, p, q)
     refutes = "if (74) and (76) both hold, Theorem 7's matrix shows that the partition is not recovered"
     rows = [
         ("(34): necessary as r grows", "K (p - q)^2 >= r q^2 / (p kappa^2), with kappa = 2", ">=", necessary, means),
@@ -107,20 +103,16 @@ def block_means(matrix: Floats, k: int) -> Sides:
     return within / (n * (k - 1)), (float(matrix.sum()) - within) / (n * (n - k))
 
 
-def feasibility_sides(
-    matrix: Floats, k: int, p: float, q: float, norm: Callable[[Floats], float]
-) -> tuple[Sides, Sides]:
-    """Both sides of (74) and of (76), at the s where Y ties with Y*. If both hold strictly, a larger s beats Y*.
-
-    ``norm`` gives the spectral norm of a symmetric matrix.
-    """
+def feasibility_sides(matrix: Floats, k: int, p: float, q: float) -> tuple[Sides, Sides]:
+    """Both sides of (74) and of (76), at the s where Y ties with Y*. If both hold strictly, a larger s beats Y*."""
     n, degrees = len(matrix), matrix.sum(axis=1)
     s = max(_tying_s(degree_residual(matrix), k), 0.0)
     t, w = degree_terms(s, float(degrees.sum()), n)
     noise = matrix - q
     inside(noise, k)[...] -= p - q
     np.fill_diagonal(noise, 0)
-    return (t + 2 * w * float(degrees.max()), -1 / (n // k - 1)), (s * norm(noise), 1 - t - s * p)
+    norm = estimated_norm(times(noise), n, np.float64)
+    return (t + 2 * w * float(degrees.max()), -1 / (n // k - 1)), (s * norm, 1 - t - s * p)
 
 
 def _tying_s(residual: Floats, k: int) -> float:

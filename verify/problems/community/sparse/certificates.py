@@ -39,7 +39,7 @@ def try_certificate(graph: Graph) -> None:
 
 def least_lam(graph: Graph) -> float:
     """The least lambda that is not negative and leaves the checker room to round."""
-    return max(graph.least_lam, 0.0) + 2 * _room_to_round(graph)
+    return max(graph.least_lam, 0.0) + 2 * graph.room_to_round
 
 
 def beta_for(graph: Graph, lam: float) -> float:
@@ -55,7 +55,7 @@ def certificate_arrays(graph: Graph, lam: float) -> dict[str, ArrayLike]:
         "exponent": graph.exponent,
         "lam": lam,
         "limit": limit,
-        "levels": _levels(graph, lam - _room_to_round(graph)),
+        "levels": _levels(graph, lam - graph.room_to_round),
     }
 
 
@@ -67,21 +67,19 @@ def try_dual(graph: Graph, lam: float, arrays: dict[str, ArrayLike], build_cost:
         operator = lifted_slack(graph.evidence.subject, Step("sparse.dual", **arrays))
     except (Rejected, InputError):  # stars may need more memory than is free
         return False
-    cost = max(1.0, (operator.matrix.nnz + 2 * operator.left.nnz) / (graph.data.nnz + graph.n))
-    least, greatest = graph.spectrum(operator.times, cost)
-    margin = least * graph.diagonal(lam)
+    least, iterations = graph.rehearse(operator)
     del operator
-    if not least > 0 or not graph.affords(build_cost) or not (iterations := graph.iterations(least, greatest, cost)):
+    if not iterations or not graph.affords(build_cost):
         return False
     if passed := graph.evidence.offer(Step("sparse.dual", iterations=iterations, **arrays), Method.SPARSE_CERTIFICATE):
-        graph.record(low=margin)
+        graph.record(low=least * graph.diagonal(lam))
     return passed
 
 
 def _try_dominance(graph: Graph, lam: float, arrays: dict[str, ArrayLike]) -> bool:
     """Give every member the scale 1, and each outsider about the least that makes its row dominant."""
-    outside, diagonal = graph.outside, graph.diagonal(lam)
-    if graph.k > _LARGEST_DENSE_BLOCK or np.maximum(outside.data - lam, 0).sum() >= diagonal * graph.n:
+    diagonal = graph.diagonal(lam)
+    if graph.k > _LARGEST_DENSE_BLOCK or np.maximum(graph.outside.data - lam, 0).sum() >= diagonal * graph.n:
         return False
     if not (graph.affords(2 * BUILD_COST + _SOLVER_STEPS) and affordable(graph.budget, graph.k, CHECK_COST)):
         return False
@@ -98,12 +96,6 @@ def _try_dominance(graph: Graph, lam: float, arrays: dict[str, ArrayLike]) -> bo
     if failed or not scales.min() > 0:
         return False
     return graph.evidence.offer(Step("sparse.dominance", scales=scales, **arrays), Method.SPARSE_DOMINANCE)
-
-
-def _room_to_round(graph: Graph) -> float:
-    owners, weights = graph.between
-    heaviest = np.bincount(owners, np.maximum(weights, 0), graph.n).max()
-    return float(32 * (graph.k + 4) * 2.0**-53 * (heaviest + abs(graph.e_min)) / graph.k + 2.0**-200)
 
 
 def _levels(graph: Graph, mean: float) -> Floats:

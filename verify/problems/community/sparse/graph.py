@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from verify.arrays import Floats, Integers, Rows
 from verify.budget import Budget
+from verify.instance import with_entries
 from verify.paper.extremes import Extremes
 from verify.proof.evidence import Evidence
 from verify.proof.subjects.community import Community
@@ -52,7 +53,8 @@ class Graph(Products):
     @cached_property
     def mean_outside(self) -> float:
         """The mean of the positive weights over all pairs of outsiders."""
-        return float(self.outside.data.sum()) / len(self.outsiders) ** 2
+        positive, outer = with_entries(self.data, np.maximum(self.data.data, 0)), 1 - self.inside
+        return float((outer * (positive @ outer)).sum()) / len(self.outsiders) ** 2
 
     @cached_property
     def between(self) -> tuple[Integers, Floats]:
@@ -60,6 +62,13 @@ class Graph(Products):
         rows = self.data[self.members]
         kept = self.inside[rows.indices] == 0
         return rows.indices[kept], rows.data[kept]
+
+    @cached_property
+    def room_to_round(self) -> float:
+        """How far lambda must stay above a mean weight for the checker to see that it does."""
+        owners, weights = self.between
+        heaviest = np.bincount(owners, np.maximum(weights, 0), self.n).max()
+        return float(32 * (self.k + 4) * 2.0**-53 * (heaviest + abs(self.e_min)) / self.k + 2.0**-200)
 
     def diagonal(self, lam: float) -> float:
         """S_jj for an outsider j."""
