@@ -118,3 +118,11 @@ def test_a_set_is_resized_both_ways():
     weights = Weights(instance(bernoulli(100, 20, 1, 0.1, 0)))
     assert np.array_equal(resized(weights, np.arange(5), 20), np.arange(20))
     assert np.array_equal(resized(weights, np.arange(40), 20), np.arange(20))
+
+
+@pytest.mark.filterwarnings("error")
+def test_growth_passes_over_a_huge_weight_and_a_lone_vertex():
+    matrix = np.zeros((12, 12))
+    matrix[:4, :4] = 1 - np.eye(4)
+    matrix[9, 10] = matrix[10, 9] = -1e15
+    assert np.array_equal(FINDERS["greedy growth"](Weights(instance(matrix)), 4), np.arange(4))

@@ -53,7 +53,8 @@ def by_growth(weights: Weights, k: int) -> Rows:
     # Of two equal weights, prefer the vertex that has more neighbours in common with the seed.
     (gemm,) = get_blas_funcs(("gemm",), (block,))
     common = gemm(1.0, block.T, block[seeds].T).T
-    common *= np.abs(block[seeds]).mean() / (4 * np.abs(common).max(axis=1, keepdims=True) + 1e-30)
+    common /= np.abs(common).max(axis=1, keepdims=True) + 1e-30
+    common *= np.abs(block[seeds]).mean() / 4
     sets = grow(block, common, seeds, min(k, _GROWN_SIZE))[0]
     values = block[sets[:, :, None], sets[:, None, :]].sum(axis=(1, 2))
     finalists = (resized(weights, rows[sets[place]], k) for place in top(values, _FINALISTS))
