@@ -17,6 +17,7 @@ from verify.proof.checker import value_of
 from verify.proof.evidence import Evidence
 from verify.proof.format import Proof, Step
 from verify.proof.subjects.community import Community
+from verify.report import describe, terminal
 from verify.results.common import Saved
 from verify.workers import Workers
 
@@ -157,6 +158,30 @@ def test_a_better_answer_gets_the_earlier_bound():
     poor = replace(strong().proof, subject=Step("the proof", community=FIRST))
     conclusion = run(Replay(weak()), resume=poor).conclusion
     assert (conclusion.subject.value, conclusion.facts.upper_bound) == (weak().value, strong().upper_bound)
+
+
+def test_the_users_better_answer_is_kept_when_there_is_no_time_to_resume():
+    poor = replace(strong().proof, subject=Step("the proof", community=FIRST))
+    result = verify.solve(HARD, community=optimal().community, resume=poor, time_limit=0)
+    assert (result.value, result.given.behind, result.upper_bound) == (optimal().value, 0, strong().upper_bound)
+    graph = HARD[:12, :12]
+    best = verify.solve_partition(graph, jobs=1)
+    singletons = verify.solve_partition(graph, max_steps=0).proof
+    result = verify.solve_partition(graph, best.partition, resume=singletons, time_limit=0)
+    assert (result.value, result.given.behind) == (best.value, 0)
+
+
+def test_a_set_is_called_not_the_best_only_if_it_is_behind():
+    result = verify.solve(HARD, community=FIRST, max_steps=0)
+    assert "It is not a best set" in terminal.render(describe(result, brief=True))
+    ahead = replace(result, given=replace(result.given, behind=-1.0))
+    assert "It is not a best set" not in terminal.render(describe(ahead, brief=True))
+
+
+def test_only_the_first_of_several_sets_is_compared_with_the_users():
+    second = verify.solve(HARD[:20, :20], 6, top=2, jobs=1).results[1]
+    result = verify.solve(HARD[:20, :20], community=second.community, top=2, jobs=1)
+    assert terminal.render(describe(result, brief=True)).count("Your set") == 1
 
 
 def test_an_optimal_proof_is_only_checked_unless_more_is_wanted():

@@ -19,7 +19,6 @@ from verify.problems.clustering.comparison import moved_rows
 from verify.problems.clustering.compiling import load_loops
 from verify.problems.clustering.search import Search
 from verify.problems.optimise import optimise
-from verify.proof.claims import float_nearest
 from verify.proof.evidence import Evidence
 from verify.proof.format import Proof
 from verify.proof.subjects.clustering import PARAMETERS, Clustering
@@ -123,7 +122,7 @@ def _compared(given: Clustering, conclusion: Conclusion[Clustering]) -> GivenPar
     best = conclusion.subject
     return GivenPartition(
         value=conclusion.figure(given.value),
-        behind=float_nearest((best.value - given.value) * best.unit),
+        behind=conclusion.figure(best.value - given.value),
         behind_at_most=conclusion.figure(_bound(conclusion) - given.value),
         blocks=int(given.blocks.max()) + 1,
         moved=best.data.labels_of(moved_rows(given.blocks, best.blocks)),

@@ -108,7 +108,8 @@ def optimise(
             if earlier is not None and earlier.facts.best_set and not beyond_optimum:
                 run = Run(earlier, EARLIER, None)
             elif earlier is not None and not budget.allows(_CHECKS_TO_RESUME * check_seconds):
-                run = Run(earlier, EARLIER, budget.stop)
+                conclusion = _with_earlier(evidence, conclude(evidence), earlier, budget)
+                run = Run(conclusion, EARLIER, None if conclusion.facts.best_set else budget.stop)
             else:
                 run = _search(evidence, search, budget, workers, file, earlier)
             return replace(run, saved=file.finish(run.conclusion))

@@ -22,7 +22,7 @@ class GivenPartition:
     """The user's own partition, beside the best that was found.
 
     Attributes:
-        behind: How much lower its value is.
+        behind: How much lower its value is. It is 0 only for a tie.
         behind_at_most: How much lower it is than the bound, and so at most than any partition's.
         blocks: How many blocks it has.
         moved: The fewest vertices that must change block to turn it into the other.

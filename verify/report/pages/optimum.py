@@ -48,6 +48,13 @@ def fields(result: OptimumResult, *more: tuple[str, Cell]) -> Fields:
     return Fields([*items, ("Time", f"{result.seconds:.2f} s")])
 
 
+def standing(result: OptimumResult, behind: float, answer: str) -> str:
+    """What is known of the user's own ``answer``. It is ahead only where a resumed run had no time to take it up."""
+    if behind > 0:
+        return f"It is not a best {answer}."
+    return f"It is a best {answer}." if result.status == Status.OPTIMAL else "It is as good as any that was found."
+
+
 def history_picture(result: OptimumResult, answer: str) -> Picture:
     """``answer`` is what was looked for, such as ``set``."""
 

@@ -47,17 +47,12 @@ def _given_section(result: PartitionResult) -> list[Section]:
     given = result.given
     if given is None:
         return []
-    is_optimal = result.status == Status.OPTIMAL
-    if given.moved and given.behind:
-        sentence = "It is not a best partition."
-    else:
-        sentence = "It is a best partition." if is_optimal else "It is as good as any that was found."
     items: list[tuple[str, Cell]] = [(result.conclusion.subject.measure, number(given.value, 10))]
     if given.behind:
         items.append(("Behind by", number(given.behind, 10)))
-    if not is_optimal:
+    if result.status != Status.OPTIMAL:
         items.append(("Behind the best by", f"at most {number_above(given.behind_at_most)}"))
-    blocks: list[Block] = [Paragraph(sentence), Fields(items)]
+    blocks: list[Block] = [Paragraph(optimum.standing(result, given.behind, "partition")), Fields(items)]
     if given.moved:
         blocks.append(Labels(given.moved, f"Moved ({len(given.moved):,})"))
     return [Section(f"Your partition ({given.blocks:,} {'block' if given.blocks == 1 else 'blocks'})", blocks)]

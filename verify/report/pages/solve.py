@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from verify.files import part_of
-from verify.outcomes import Status
 from verify.report.document import Block, Document, Fields, Labels, Paragraph, Section
 from verify.report.pages import common, members, optimum
 from verify.report.pages.meaning import meaning, qualified
@@ -71,12 +70,9 @@ def given_section(result: SolveResult) -> list[Section]:
     given = result.given
     if given is None:
         return []
+    sentence = optimum.standing(result, given.behind, "set")
     if not given.meets_constraints:
         sentence = "It does not meet the constraints."
-    elif given.behind:
-        sentence = "It is not a best set."
-    else:
-        sentence = "It is a best set." if result.status == Status.OPTIMAL else "It is as good as any that was found."
     return [Section(f"Your set (K = {result.size})", [Paragraph(sentence), *_comparison(given)])]
 
 

@@ -44,7 +44,7 @@ def describe(result: RangeResult, *, brief: bool) -> Document:
     sections = [Section("Best sets", blocks)]
     if result.top is not None or not brief:
         sections.append(Section("Members", [block for one in result for block in solve.listing(one, _name(one))]))
-    sections += [section for one in result for section in solve.given_section(one)]
+    sections += [section for one in result.best for section in solve.given_section(one)]
     if not brief:
         sections += [section for one in result for section in solve.near_best_section(one)]
         sections.append(Section("Pictures", _pictures(result)))
