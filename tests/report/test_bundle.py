@@ -51,6 +51,12 @@ def test_the_commands_in_a_report_run(tmp_path, cli, monkeypatch, typed):
     assert cli(*check).out.startswith("valid: recovered")
 
 
+def test_a_p_value_has_no_proof_to_bundle(tmp_path, result):
+    tested = verify.significance(result.instance, null="shuffle", draws=0)
+    with pytest.raises(InputError, match="certify, solve or partition"):
+        verify.write_bundle(tested, tmp_path)
+
+
 def test_a_new_bundle_replaces_the_old_unless_that_proves_more(tmp_path, result):
     (tmp_path / "thesis.tex").write_text("mine")
     undecided = answer(result.instance, result.k, "undecided")

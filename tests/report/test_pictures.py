@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import sparse
 
+import verify
 from tests.planted import blocks, gaussian, instance
 from tests.report.examples import answer
 from verify.report import describe, html
@@ -52,3 +54,11 @@ def test_any_community_can_be_drawn(n, k):
 def test_any_partition_can_be_drawn(r, k):
     picture = matrix_picture(instance(blocks(r, k, 0.9, 0.1, 0)), np.arange(r * k).reshape(r, k))
     assert f"blocks of {k}" in svg(picture)
+
+
+def test_the_mean_weight_of_a_block_is_drawn_for_each_of_its_cells():
+    result = verify.solve(np.full((4, 5), 2.0), [(1, 2), (2, 3)], bipartite=True, jobs=1)
+    pictures = next(section.blocks for section in describe(result).sections if section.title == "Pictures")
+    axes = Figure().add_subplot()
+    pictures[1].draw(axes)
+    assert [line.get_ydata().tolist() for line in axes.lines] == [[2, 2], [2, 2]]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from verify.errors import InputError, Rejected
-from verify.files import PathLike, write_text
+from verify.files import PathLike
 from verify.instance import Instance
 from verify.proof.format import Proof
 from verify.proof.subject import Subject
@@ -15,7 +15,9 @@ from verify.report.document import Section
 from verify.report.folder import OutputFolder
 from verify.report.pages.common import reproduce_section
 from verify.report.text import command, harmless
+from verify.results.certify import CertifyResult
 from verify.results.common import ProvedResult, Result
+from verify.results.optimum import OptimumResult
 
 DATA, PROOF = "data.npz", "proof.npz"
 REPORTS = ("report.html", "report.md", "report.json")
@@ -30,7 +32,7 @@ def write_bundle(result: Result, folder: PathLike) -> bool:
     """
     from verify.data.case import save_case
 
-    if not isinstance(result, ProvedResult):
+    if not isinstance(result, CertifyResult | OptimumResult):
         raise InputError("a bundle holds one result of certify, solve or partition")
     # The case file is the matrix as read, so the options that read the original no longer apply.
     proof = result.conclusion.proof and replace(result.conclusion.proof, options={})
@@ -44,7 +46,7 @@ def write_bundle(result: Result, folder: PathLike) -> bool:
     output.write(DATA, lambda path: save_case(case, path))
     if proof is not None:
         output.write(PROOF, proof.save)
-    output.write("labels.txt", lambda path: write_text(path, labels))
+    output.write_bytes("labels.txt", labels.encode())
     for name in REPORTS:
         output.write(name, lambda path: write_report(result, path, reproduce=reproduce))
     return True
@@ -74,11 +76,12 @@ def _case_of(subject: Subject) -> Instance:
 
 
 def _instructions(result: ProvedResult) -> Section:
-    again = command(*result.repeat(DATA))
+    again = command(result.page, DATA, **result.asked)
     if result.conclusion.proof is None:
         return reproduce_section([again], "Nothing was proved, so this folder has no proof. This searches again.")
     note = (
         "In this folder, the first command checks the proof with the checker alone, which needs only NumPy and SciPy."
         " The second does the same with a summary, and the third searches again."
     )
+    note += " community.txt stands for the set that is kept." * bool(result.asked.get("keep"))
     return reproduce_section([f"python -m verify.proof {DATA} {PROOF}", command("check", DATA, PROOF), again], note)

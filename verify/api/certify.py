@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from verify import interrupts
+from verify.api.question import given_rows
 from verify.arrays import Rows
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
-from verify.data.members import community_rows, partition_blocks
+from verify.data.members import partition_blocks
 from verify.errors import ON_COMMAND_LINE, InputError, option, whole_number
 from verify.instance import Instance
 from verify.problems.recovery import Recovery, decide
@@ -84,7 +85,7 @@ def certify(
         from verify.search.outside import choose_solver
 
         choose_solver(cross_check, instance.n)  # refuses, before any work, a solver that cannot run this
-    problem, subject, seeking = _posed(instance, community, k, partition, blocks, group, reading.get("header"))
+    problem, subject, seeking = _posed(instance, community, k, partition, blocks, group, reading)
     with interrupts.deferred():
         with blas_threads_for(instance.n):
             result = decide(problem, subject, budget, seeking=seeking, margin_tol=margin_tol, construction=construction)
@@ -104,7 +105,7 @@ def _posed(
     partition: object,
     count: int | None,
     group: str | None,
-    header: bool | None,
+    reading: Reading,
 ) -> Posed:
     one = community is not None or k is not None
     many = partition is not None or count is not None
@@ -112,12 +113,10 @@ def _posed(
     if one and many:
         raise InputError("ask about a community ({} or {}) or a partition ({} or {}), not both".format(*choices))
     if many or (not one and instance.partition is not None):
-        return _posed_partition(
-            instance, None if partition is None else partition_blocks(instance, partition, header=header), count
-        )
+        blocks = None if partition is None else partition_blocks(instance, partition, header=reading.get("header"))
+        return _posed_partition(instance, blocks, count)
     if one or instance.community is not None:
-        members = None if community is None else community_rows(instance, community, group=group, header=header)
-        return _posed_community(instance, members, k)
+        return _posed_community(instance, given_rows(instance, community, group, reading), k)
     raise InputError("say what to certify: {}, {}, {} or {}".format(*choices))
 
 
@@ -128,11 +127,8 @@ def _posed_community(instance: Instance, members: Rows | None, k: int | None) ->
     if members is None and k is None:
         members = instance.community
     size = _size("K", k, None if members is None else len(members), instance.n)
-    return (
-        CommunityRecovery(_settle_tie),
-        Community.of(instance, np.arange(size) if members is None else members),
-        members is None,
-    )
+    subject = Community.of(instance, np.arange(size) if members is None else members)
+    return CommunityRecovery(_settle_tie), subject, members is None
 
 
 def _settle_tie(evidence: Evidence[Community], budget: Budget) -> None:

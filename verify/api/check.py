@@ -1,17 +1,16 @@
 """``verify.check``: does this proof hold for this data?"""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Unpack
 
 from verify import interrupts
-from verify.api.question import Size, checked_size, is_block, reading_for, terms_of
+from verify.api.question import Asked, Size, checked_size, given_rows, is_block, reading_for
 from verify.arrays import Rows, groups_of
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress, Stop
 from verify.case import is_case
 from verify.data import load
-from verify.data.members import community_rows, partition_blocks
+from verify.data.members import partition_blocks
 from verify.errors import InputError, OutOfTime, Rejected, whole_number
 from verify.files import PathLike
 from verify.instance import Instance
@@ -88,37 +87,28 @@ def check(
         proof = proof if isinstance(proof, Proof) else Proof.load(proof)
     except Rejected as rejection:
         return CheckResult(checker, budget.elapsed, load(data, **reading), reason=str(rejection))
-    pins = (expect, community, partition, k, blocks, objective, resolution, baseline, include, exclude, keep, within)
-    is_pinned = recheck or any(pin is not None for pin in pins)
+    asked = Asked(objective, resolution, include, exclude, keep, within, baseline)
+    is_pinned = recheck or any(pin is not None for pin in (expect, community, partition, k, blocks, *asked))
     instance = load(data, **_reading(data, proof, reading_for(data, k, reading), is_pinned=is_pinned))
-    members = (
-        None if community is None else community_rows(instance, community, group=group, header=reading.get("header"))
-    )
-    terms = terms_of(
-        instance,
-        objective=objective,
-        resolution=resolution,
-        baseline=baseline,
-        include=include,
-        exclude=exclude,
-        within=within,
-        near=instance.community if members is None else members,
-        keep=keep,
-    )
+    members = given_rows(instance, community, group, reading)
+    terms = asked.terms(instance, members)
     if k is not None:
         terms |= {"k": checked_size(instance, k), "k.sides": is_block(k)}
     # The best of the partitions into equal blocks must not pass for the best of all.
     if blocks is not None or expect in tuple(Status):
         terms["blocks"] = None if blocks is None else whole_number("blocks", blocks, 1)
     answer = _expected_answer(instance, members if keep is None else None, partition, reading.get("header"))
-
-    def conclude() -> Conclusion:
-        conclusion = _run(checker, instance, proof, budget, recheck)
-        if is_pinned:
-            conclusion.require_answer_to(expect, terms, answer)
-        return conclusion
-
-    result = _outcome(conclude, CheckResult(checker, 0.0, instance, proof))
+    result = CheckResult(checker, 0.0, instance, proof)
+    try:
+        with interrupts.immediate():
+            conclusion = _run(checker, instance, proof, budget, recheck)
+            if is_pinned:
+                conclusion.require_answer_to(expect, terms, answer)
+        result = replace(result, conclusion=conclusion)
+    except Rejected as rejection:
+        result = replace(result, reason=f"{rejection}{_other_reading(instance, proof)}")
+    except OutOfTime as stop:
+        result = replace(result, reason=str(stop), stopped=Stop.LIMIT)
     result = replace(result, seconds=budget.elapsed)
     return replace(result, precision=precision(instance, proof, digits)) if digits and result.valid else result
 
@@ -157,20 +147,9 @@ def _run(checker: Checker, instance: Instance, proof: Proof, budget: Budget, rec
         return Conclusion(*check_proof(instance, proof, recheck=recheck), proof)
 
 
-def _outcome(conclude: Callable[[], Conclusion], unchecked: CheckResult) -> CheckResult:
-    try:
-        with interrupts.immediate():
-            return replace(unchecked, conclusion=conclude())
-    except Rejected as rejection:
-        return replace(unchecked, reason=f"{rejection}{_other_reading(unchecked)}")
-    except OutOfTime as stop:
-        return replace(unchecked, reason=str(stop), stopped=Stop.LIMIT)
-
-
-def _other_reading(result: CheckResult) -> str:
+def _other_reading(instance: Instance, proof: Proof) -> str:
     """How the proof's data was read, if that may be why it is other data."""
-    proof, instance = result.proof, result.instance
-    if proof is None or proof.data == instance.digest or proof.options == instance.options:
+    if proof.data == instance.digest or proof.options == instance.options:
         return ""
     theirs, yours = (as_typed(options) or "no options" for options in (proof.options, instance.options))
     return f" (the proof's data was read with {theirs}, and this with {yours})"

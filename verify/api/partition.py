@@ -90,7 +90,7 @@ def solve_partition(
         last = (budget.elapsed, conclusion.figure(conclusion.subject.value), conclusion.figure(_bound(conclusion)))
         history = (*search.incumbent.history, last)
         return PartitionResult(
-            conclusion, run.method, search.nodes, budget.elapsed, run.stopped, history, given, run.saved
+            conclusion, run.method, search.nodes, budget.elapsed, run.stopped, history, run.saved, given
         )
 
 

@@ -1,14 +1,16 @@
 """From the options that pose a question to its terms. ``solve`` and ``check`` read them in the same way."""
 
+import math
 import os
 from collections.abc import Iterable
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
 from verify.arrays import Rows
 from verify.case import is_case
-from verify.data.members import listed_rows
+from verify.data.members import community_rows, listed_rows
 from verify.decimals import as_typed_number
 from verify.errors import InputError, option, whole_number
 from verify.instance import Instance
@@ -17,6 +19,8 @@ from verify.reading import Reading
 
 Size = int | tuple[int, int]
 """K, or the rows and the columns of a block."""
+
+_RANGES = {"resolution": (0, math.inf), "baseline": (-math.inf, math.inf), "within": (0, 1)}
 
 
 def is_block(k: object) -> bool:
@@ -47,35 +51,38 @@ def checked_size(instance: Instance, k: object) -> Size:
     return rows, whole_number("the number of columns", k[1], 1, instance.n - instance.row_count)
 
 
-def terms_of(
-    instance: Instance,
-    *,
-    objective: str | None = None,
-    resolution: float | None = None,
-    baseline: float | None = None,
-    include: object = None,
-    exclude: object = None,
-    near: Rows | None = None,
-    keep: int | None = None,
-    within: float | None = None,
-) -> dict[str, object]:
-    """The terms that were given, in the form of ``Subject.terms``. ``near`` is the set that ``keep`` is about."""
-    terms: dict[str, object] = {}
-    if objective is not None:
-        if objective not in tuple(Objective):
-            raise InputError(f"there is no objective {objective!r}: choose from {', '.join(Objective)}")
-        terms["objective"] = Objective(objective)
-    if resolution is not None:
-        terms["resolution"] = as_typed_number("resolution", resolution, least=0)
-    if baseline is not None:
-        terms["baseline"] = as_typed_number("baseline", baseline)
-    if within is not None:
-        terms["within"] = as_typed_number("within", within, least=0, most=1)
-    for name, labels in (("include", include), ("exclude", exclude)):
-        if labels is not None:
-            terms[name] = np.sort(listed_rows(instance, labels)).tolist()
-    if keep is not None:
-        if near is None:
-            raise InputError(f"{option('keep')} needs your set: give {option('community', 'FILE')}")
-        terms["keep"] = (whole_number("keep", keep, 0, len(near)), near.tolist()) if keep else None
-    return terms
+def given_rows(instance: Instance, community: object, group: str | None, reading: Reading) -> Rows | None:
+    """The rows of the user's own set, if they gave one."""
+    return None if community is None else community_rows(instance, community, group=group, header=reading.get("header"))
+
+
+class Asked(NamedTuple):
+    """The options of a question beside its size, as the user gave them."""
+
+    objective: str | None = None
+    resolution: float | None = None
+    include: object = None
+    exclude: object = None
+    keep: int | None = None
+    within: float | None = None
+    baseline: float | None = None
+
+    def terms(self, instance: Instance, given: Rows | None) -> dict[str, object]:
+        """Those that were given, in the form of ``Subject.terms``. ``keep`` is about ``given``, or a case's own set."""
+        terms: dict[str, object] = {}
+        if self.objective is not None:
+            if self.objective not in tuple(Objective):
+                raise InputError(f"there is no objective {self.objective!r}: choose from {', '.join(Objective)}")
+            terms["objective"] = Objective(self.objective)
+        for name, (least, most) in _RANGES.items():
+            if (number := getattr(self, name)) is not None:
+                terms[name] = as_typed_number(name, number, least=least, most=most)
+        for name, labels in (("include", self.include), ("exclude", self.exclude)):
+            if labels is not None:
+                terms[name] = np.sort(listed_rows(instance, labels)).tolist()
+        if self.keep is not None:
+            near = instance.community if given is None else given
+            if near is None:
+                raise InputError(f"{option('keep')} needs your set: give {option('community', 'FILE')}")
+            terms["keep"] = (whole_number("keep", self.keep, 0, len(near)), near.tolist()) if self.keep else None
+        return terms

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Unpack
 
@@ -9,10 +11,9 @@ import numpy as np
 
 from verify import interrupts
 from verify.api.posing import questions_of
-from verify.api.question import Size, reading_for, terms_of
+from verify.api.question import Asked, Size, given_rows, reading_for
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
-from verify.data.members import community_rows
 from verify.errors import InputError, option, whole_number
 from verify.files import PathLike
 from verify.instance import Instance
@@ -83,15 +84,15 @@ def significance(
     name = _name_of(null)
     planned = whole_number("the number of draws", draws, 0 if null == "shuffle" else 1, _MOST_DRAWS)
     seed = None if seed is None else whole_number("the seed", seed, 0)
-    workers = Workers(jobs, scheduler, prepare=_load_search)
+    workers = Workers(jobs, scheduler, prepare=partial(import_module, "verify.problems.significance.draws"))
     with interrupts.immediate():
         instance = load(data, **reading_for(data, k, reading))
         if instance.n < 2:
             raise InputError("a test needs at least two vertices")
-        given = instance.community if community is None and k is None else None
-        if community is not None:
-            given = community_rows(instance, community, group=group, header=reading.get("header"))
-        questions = questions_of(instance, k, given, terms_of(instance, objective=objective, resolution=resolution))
+        given = given_rows(instance, community, group, reading)
+        if given is None and k is None:
+            given = instance.community
+        questions = questions_of(instance, k, given, Asked(objective, resolution).terms(instance, given))
         # One fixed default would give every data set of a study the same draws.
         seed = int(instance.digest[:7], 16) if seed is None else seed
         trial = Trial(questions, _null(instance, null, seed), seed, planned, budget)
@@ -160,7 +161,3 @@ def _size_rows(trial: Trial, questions: Sequence[Question]) -> tuple[SizeRow, ..
         level = None if scale is None else float_nearest(scale.level(place, score))
         rows.append(SizeRow(subject.k, float_nearest(sign * score), typical, level))
     return tuple(rows)
-
-
-def _load_search() -> None:
-    import verify.problems.significance.draws  # noqa: F401

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
+from importlib import import_module
 from numbers import Real
 from typing import Unpack, overload
 
 from verify import interrupts
 from verify.api.posing import questions_of
-from verify.api.question import Size, is_several, reading_for, terms_of
+from verify.api.question import Asked, Size, given_rows, is_several, reading_for
 from verify.budget import DEFAULT_TIME_LIMIT, Budget, Progress
 from verify.data import load
-from verify.data.members import community_rows
 from verify.errors import InputError, whole_number
 from verify.files import PathLike
 from verify.problems.densest.sizes import Solver
@@ -113,22 +114,11 @@ def solve(
     if not (isinstance(gap, Real) and 0 <= float(gap) <= 1):
         raise InputError(f"the gap is a share of the value, from 0 to 1 (0.05 is 5%), not {gap!r}")
     ranks = None if top is None else whole_number("top", top, 1)
-    workers = Workers(jobs, scheduler, prepare=_load_search)
+    workers = Workers(jobs, scheduler, prepare=partial(import_module, "verify.problems.densest.search"))
     with interrupts.immediate():
         instance = load(data, **reading_for(data, k, reading))
-    given = (
-        None if community is None else community_rows(instance, community, group=group, header=reading.get("header"))
-    )
-    terms = terms_of(
-        instance,
-        objective=objective,
-        resolution=resolution,
-        include=include,
-        exclude=exclude,
-        within=within,
-        near=instance.community if given is None else given,
-        keep=keep,
-    )
+    given = given_rows(instance, community, group, reading)
+    terms = Asked(objective, resolution, include, exclude, keep, within).terms(instance, given)
     questions = questions_of(instance, k, given, terms)
     if given is not None and keep is None and len(given) not in (question.k for question in questions):
         raise InputError(f"the community has {len(given)} members, which is not a size that was asked for")
@@ -145,7 +135,3 @@ def solve_range(data: object, low: int, high: int, **options: Unpack[SolveOption
     """``solve`` for each size from ``low`` to ``high`` inclusive."""
     low, high = whole_number("the least size", low, 1), whole_number("the greatest size", high, 1)
     return solve(data, range(low, high + 1), **options)
-
-
-def _load_search() -> None:
-    import verify.problems.densest.search  # noqa: F401

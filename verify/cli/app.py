@@ -3,7 +3,6 @@
 import io
 import pkgutil
 import sys
-import traceback
 from importlib import import_module
 from typing import Annotated
 
@@ -13,7 +12,7 @@ from verify import __version__, interrupts
 from verify.cli import commands
 from verify.cli.help import Command, Commands
 from verify.cli.options import with_option_groups
-from verify.errors import ON_COMMAND_LINE, InputError
+from verify.errors import ON_COMMAND_LINE
 
 app = typer.Typer(
     cls=Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -45,19 +44,11 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with interrupts.immediate(interrupts.TERMINATING):
             app(arguments, prog_name="hcverify")
-    except InputError as error:
-        _fail(2, f"error: {error}")
-    except MemoryError:
-        _fail(2, "error: this input needs more memory than is free")
-    except Exception:
-        _fail(70, *traceback.format_exc().splitlines(), "error: this is a fault of hcverify itself")
+    except Exception as error:
+        from verify.cli.console import failure, say
+
+        status, message = failure(error)
+        say(f"error: {message}")
+        sys.exit(status)
     finally:
         ON_COMMAND_LINE.reset(spelling)
-
-
-def _fail(status: int, *lines: str) -> None:
-    from verify.cli.console import say
-
-    for line in lines:
-        say(line)
-    sys.exit(status)

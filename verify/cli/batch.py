@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
@@ -12,7 +11,7 @@ from typing import NoReturn
 
 from verify import interrupts
 from verify.api.bundle import is_stronger
-from verify.cli.console import say
+from verify.cli.console import failure, say
 from verify.cli.output import finish
 from verify.errors import InputError
 from verify.report import write_report
@@ -83,14 +82,9 @@ def _attempt(path: Path, certify_one: Certify, folder: OutputFolder | None, name
         return entry if folder is None else _save(result, entry, folder, names)
     except KeyboardInterrupt:
         return _stopped(path)
-    except InputError as error:
-        return Entry(str(path), 2, error=str(error))
-    except MemoryError:
-        return Entry(str(path), 2, error="it needs more memory than is free")
     except Exception as error:
-        for line in traceback.format_exc().splitlines():
-            say(line)
-        return Entry(str(path), 70, error=f"a fault of hcverify itself ({type(error).__name__})")
+        status, message = failure(error)
+        return Entry(str(path), status, error=message)
 
 
 def _save(result: CertifyResult, entry: Entry, folder: OutputFolder, names: set[str]) -> Entry:
@@ -105,7 +99,7 @@ def _save(result: CertifyResult, entry: Entry, folder: OutputFolder, names: set[
     names.add(name.casefold())
     if result.proof is not None:
         folder.write(proof, result.proof.save, about)
-    commands = reproduce(result, folder.path / proof)
+    commands = reproduce(result, proof)
     folder.write(report, lambda path: write_report(result, path, reproduce=commands), about)
     return replace(entry, report=report, proof=None if result.proof is None else proof)
 

@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from time import monotonic
@@ -31,6 +32,17 @@ def show(text: str) -> None:
             _write(sys.stdout, text)
     except OSError as error:
         raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def failure(error: Exception) -> tuple[int, str]:
+    """The exit status and the message for an error. The traceback of one that is hcverify's own is printed."""
+    if isinstance(error, InputError):
+        return 2, str(error)
+    if isinstance(error, MemoryError):
+        return 2, "this input needs more memory than is free"
+    for line in "".join(traceback.format_exception(error)).splitlines():
+        say(line)
+    return 70, f"this is a fault of hcverify itself ({type(error).__name__})"
 
 
 def is_terminal(stream: TextIO | None) -> bool:

@@ -34,10 +34,10 @@ class Command(TyperCommand):
         records = defaultdict(list)
         for parameter in self.get_params(ctx):
             title = next((title for title, names in _GROUPS.items() if parameter.name in names), "The question")
-            records["Arguments" if parameter.param_type_name == "argument" else title].append(
-                parameter.get_help_record(ctx)
-            )
+            records["Arguments" if parameter.param_type_name == "argument" else title].append(parameter)
+        for title, names in _GROUPS.items():
+            records[title].sort(key=lambda parameter: names.index(parameter.name))
         for title in ("Arguments", "The question", *_GROUPS):
-            if rows := [record for record in records[title] if record]:
+            if rows := [row for parameter in records[title] if (row := parameter.get_help_record(ctx))]:
                 with formatter.section(title):
                     formatter.write_dl(rows)

@@ -1,44 +1,76 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share.
+
+A command's parameter whose type is a TypedDict stands for one option for each key, so that it is passed on whole.
+"""
 
 import inspect
 import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, get_origin
+from typing import Annotated, TypedDict, is_typeddict
 
 from typer import Argument, Option
 
 from verify.errors import InputError
+from verify.limits import DEFAULT_TIME_LIMIT
 from verify.reading import Reading
 
 Data = Annotated[Path, Argument(metavar="DATA", help="A matrix, a graph or a generated case.", show_default=False)]
 Community = Annotated[Path | None, Option(metavar="FILE", help="A file that lists the community's labels.")]
 Group = Annotated[str | None, Option(metavar="NAME", help="Which group of that file is meant, if it holds several.")]
-ProofOut = Annotated[Path | None, Option("--proof", metavar="OUT", help="Write the proof to this .npz file.")]
+Partition = Annotated[Path | None, Option(metavar="FILE", help="A file with 'label block' on each line.")]
 Report = Annotated[Path | None, Option(metavar="OUT", help="Write a report: .html, .md or .json.")]
-Bundle = Annotated[Path | None, Option(metavar="DIR", help="Write the matrix, labels, proof and report to a folder.")]
-Figures = Annotated[Path | None, Option(metavar="DIR", help="Write the report's pictures as SVG and PDF.")]
-Members = Annotated[Path | None, Option(metavar="OUT.csv", help="Write each member, its group and its weight to it.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many processes work. The default is one for each core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler instead.")]
-Resume = Annotated[Path | None, Option(metavar="PROOF", help="Go on from this bounded proof of the same question.")]
-Gap = Annotated[float, Option(metavar="FRACTION", help="Stop once the bound is within this share of the value.")]
 Objective = Annotated[str | None, Option(metavar="NAME", help="What is best: weight, least, absolute or modularity.")]
 Resolution = Annotated[float | None, Option(metavar="R", help="Modularity's resolution. The default is 1.")]
 Baseline = Annotated[float | None, Option(metavar="X", help="What each pair inside a block costs. The default is 0.")]
-Include = Annotated[
-    str | None, Option(metavar="LABELS", help="Sets must hold these: a file, or labels between commas.")
-]
-Exclude = Annotated[str | None, Option(metavar="LABELS", help="Sets must leave these out.")]
-Keep = Annotated[int | None, Option(metavar="M", help="Sets must keep at least M of --community.")]
-Within = Annotated[float | None, Option(metavar="FRACTION", help="What all sets this close to the best agree on.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object in place of the summary.")]
 TimeLimit = Annotated[float, Option(metavar="SECONDS", help="Stop then, with the best answer that is proved.")]
 Digits = Annotated[int | None, Option(metavar="D", help="Also give the proof's residuals and eigenvalues to D digits.")]
 Export = Annotated[
     Path | None, Option(metavar="OUT", help="Write the certificate or witness in the form inspect reads.")
 ]
+
+
+class Question(TypedDict):
+    """What ``solve`` asks of a set, and ``check`` expects of its proof."""
+
+    objective: Objective
+    resolution: Resolution
+    include: Annotated[
+        str | None, Option(metavar="LABELS", help="Sets must hold these: a file, or labels between commas.")
+    ]
+    exclude: Annotated[str | None, Option(metavar="LABELS", help="Sets must leave these out.")]
+    keep: Annotated[int | None, Option(metavar="M", help="Sets must keep at least M of --community.")]
+    within: Annotated[float | None, Option(metavar="FRACTION", help="What all sets this close to the best agree on.")]
+
+
+class Effort(TypedDict):
+    time_limit: TimeLimit
+    jobs: Jobs
+    scheduler: Scheduler
+
+
+class Search(Effort):
+    gap: Annotated[float, Option(metavar="FRACTION", help="Stop once the bound is within this share of the value.")]
+    resume: Annotated[Path | None, Option(metavar="PROOF", help="Go on from this bounded proof of the same question.")]
+
+
+class Reports(TypedDict):
+    report: Report
+    figures: Annotated[Path | None, Option(metavar="DIR", help="Write the report's pictures as SVG and PDF.")]
+    members: Annotated[
+        Path | None, Option(metavar="OUT.csv", help="Write each member, its group and its weight to it.")
+    ]
+
+
+class Files(Reports):
+    proof: Annotated[Path | None, Option("--proof", metavar="OUT", help="Write the proof to this .npz file.")]
+    bundle: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the matrix, labels, proof and report to a folder.")
+    ]
 
 
 def _text(metavar: str, help: str) -> object:
@@ -64,19 +96,22 @@ _READING = {
     "correlate": _text("rows|columns", "Use the Pearson correlations between a table's rows, or between its columns."),
 }
 
-GROUPS: dict[object, dict[str, object]] = {Reading: _READING}
-"""For each TypedDict of keywords, the option behind each key."""
+_DEFAULTS = {"time_limit": DEFAULT_TIME_LIMIT, "gap": 0.0}
 
 
 def with_option_groups(run: Callable[..., None]) -> Callable[..., None]:
-    """A command in which each parameter of a type in ``GROUPS`` is spelled out as its options."""
-    own = inspect.signature(run).parameters.values()
-    groups = {p.name: GROUPS[p.annotation] for p in own if get_origin(p.annotation) is None and p.annotation in GROUPS}
-    parameters = [parameter for parameter in own if parameter.name not in groups]
-    for options in groups.values():
-        for name, annotation in options.items():
-            kind = inspect.Parameter.KEYWORD_ONLY
-            parameters.append(inspect.Parameter(name, kind, default=None, annotation=annotation))
+    """A command in which each group is spelled out as its options. Their default is None, unless listed above."""
+    parameters = []
+    groups = {}
+    for own in inspect.signature(run).parameters.values():
+        if not is_typeddict(own.annotation):
+            parameters.append(own.replace(kind=own.KEYWORD_ONLY))
+            continue
+        groups[own.name] = _READING if own.annotation is Reading else own.annotation.__annotations__
+        for name, annotation in groups[own.name].items():
+            parameters.append(
+                inspect.Parameter(name, own.KEYWORD_ONLY, default=_DEFAULTS.get(name), annotation=annotation)
+            )
 
     @wraps(run)
     def command(**arguments: object) -> None:
@@ -86,6 +121,11 @@ def with_option_groups(run: Callable[..., None]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def listings(question: Question) -> list[Path]:
+    """The files that a question may name."""
+    return [Path(labels) for labels in (question["include"], question["exclude"]) if labels]
 
 
 def parse_sizes(text: str | None) -> int | tuple[int, int] | range | list[int] | None:

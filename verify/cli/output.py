@@ -167,7 +167,7 @@ def _as_typed(result: Result, proof: Path | None) -> Section | None:
     if proof is None:
         proof = Path("proof.npz")
         words = [words[0], "--proof", str(proof), *words[1:]]
-    return reproduce_section([command(*words), check_command(instance, proof)])
+    return reproduce_section([command(*words), check_command(instance, proof.name)])
 
 
 def _summary(result: Result) -> str:

@@ -13,10 +13,13 @@ from verify.results.common import Result
 SUFFIXES = (".html", ".md", ".json")
 
 
-def describe(result: Result, *, brief: bool = False) -> Document:
-    """The page of ``result``. The brief one is the terminal's summary."""
-    document: Document = import_module(f"verify.report.pages.{result.page}").describe(result, brief=brief)
-    return document
+def describe(result: Result, *, brief: bool = False, reproduce: Section | None = None) -> Document:
+    """The page of ``result``. The brief one is the terminal's summary, and the full one ends with how to repeat it."""
+    page = import_module(f"verify.report.pages.{result.page}")
+    document: Document = page.describe(result, brief=brief)
+    if reproduce is None and not brief and hasattr(page, "reproduce"):
+        reproduce = page.reproduce(result)
+    return document if reproduce is None else replace(document, sections=[*document.sections, reproduce])
 
 
 def json_text(result: Result, indent: int | None = None) -> str:
@@ -41,12 +44,8 @@ def write_report(result: Result, path: PathLike, *, reproduce: Section | None = 
     if suffix == ".json":
         write_text(path, json_text(result, indent=2))
         return
-    document = describe(result)
-    if reproduce is not None:
-        others = [section for section in document.sections if section.title != reproduce.title]
-        document = replace(document, sections=[*others, reproduce])
     renderer = import_module("verify.report.html" if suffix == ".html" else "verify.report.markdown")
-    write_text(path, renderer.render(document))
+    write_text(path, renderer.render(describe(result, reproduce=reproduce)))
 
 
 def notebook_html(result: Result) -> str:

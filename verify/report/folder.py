@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from verify.errors import InputError
@@ -44,7 +45,7 @@ class OutputFolder:
             if not self.is_free(name):
                 raise InputError(f"{self.path / name} would be lost: move it, or choose another folder")
 
-    def write(self, name: str, save: Callable[[Path], None], about: str | None = None) -> None:
+    def write(self, name: str, save: Callable[[Path], object], about: str | None = None) -> None:
         """Have ``save`` write the file, and the folder if need be."""
         self.require_free(name)
         path = self.path / name
@@ -65,6 +66,9 @@ class OutputFolder:
             raise InputError(str(error).replace(draft.name, name)) from error
         finally:
             draft.unlink(missing_ok=True)
+
+    def write_bytes(self, name: str, contents: bytes) -> None:
+        self.write(name, partial(Path.write_bytes, data=contents))
 
 
 def _hash(path: Path) -> str:

@@ -90,12 +90,18 @@ def without_folders(word: str) -> str:
     return flag + equals + str(Path(value).name or ".") if is_path else word
 
 
-def command(*words: object) -> str:
+def command(*words: object, **options: object) -> str:
     """One ``hcverify`` command, quoted for a POSIX shell. A path never reads as an option.
 
+    An option that is True is a flag alone, and one that is None or False is left out.
+
     >>> from pathlib import Path
-    >>> print(command("check", Path("my data.csv"), Path("-p.npz")))
-    hcverify check 'my data.csv' ./-p.npz
+    >>> print(command("check", Path("my data.csv"), Path("-p.npz"), time_limit=0, exact=True, k=None))
+    hcverify check 'my data.csv' ./-p.npz --time-limit 0 --exact
     """
+    for name, value in options.items():
+        if value is not None and value is not False:
+            flag = f"--{name.replace('_', '-')}"
+            words += (flag,) if value is True else (flag, value)
     texts = (f"./{word}" if isinstance(word, os.PathLike) and str(word)[0] == "-" else str(word) for word in words)
     return shlex.join(["hcverify", *texts])

@@ -11,7 +11,7 @@ from verify.arrays import Floats, Rows
 from verify.budget import Stop
 from verify.instance import Label
 from verify.outcomes import Verdict
-from verify.results.common import Condition, ProvedResult
+from verify.results.common import Condition, ProvedResult, RecoveryKeys
 from verify.results.methods import Method
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CertifyResult(ProvedResult):
+class CertifyResult(ProvedResult, RecoveryKeys):
     """Whether the relaxation recovers a community or a partition. The JSON keys are attributes.
 
     Attributes:
@@ -115,15 +115,6 @@ class CertifyResult(ProvedResult):
     cross_check: CrossCheck | None = None
 
     @property
-    def verdict(self) -> Verdict:
-        return self.conclusion.verdict
-
-    @property
-    def sdp_optimal(self) -> bool | None:
-        """Whether it is an optimum of the relaxation at all, which tells a tie from a loss."""
-        return self.conclusion.facts.sdp_optimal
-
-    @property
     def best_set(self) -> bool | None:
         """Whether it is proved to be a best K-set, or a best partition."""
         return self.conclusion.facts.best_set
@@ -139,10 +130,6 @@ class CertifyResult(ProvedResult):
         return self.conclusion.proof
 
     @property
-    def k(self) -> int:
-        return len(self.conclusion.subject.groups[0])
-
-    @property
     def members(self) -> Rows | None:
         """The community's rows, in increasing order."""
         return self.conclusion.subject.arrays.get("community")
@@ -151,14 +138,6 @@ class CertifyResult(ProvedResult):
     def blocks(self) -> Rows | None:
         """The block of each row."""
         return self.conclusion.subject.arrays.get("partition")
-
-    @property
-    def community(self) -> list[Label] | None:
-        return self.conclusion.subject.community_labels
-
-    @property
-    def partition(self) -> list[list[Label]] | None:
-        return self.conclusion.subject.partition_labels
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

@@ -2,27 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from verify.budget import Stop
-from verify.instance import Instance, Label
+from verify.instance import Instance
 from verify.outcomes import Assurance
 from verify.results.common import Result
 from verify.results.question import QUESTION_KEYS, QuestionKeys
 
 if TYPE_CHECKING:
-    from fractions import Fraction
-
     from verify.proof.format import Proof
     from verify.proof.verdict import Conclusion
     from verify.results.precision import Precision
+
+T = TypeVar("T")
 
 
 class Checker(StrEnum):
     FLOAT = "float"
     EXACT = "exact"
+
+
+@dataclass(frozen=True)
+class _Claimed(Generic[T]):
+    """An attribute that is read from the conclusion, and is None where the proof was not accepted."""
+
+    read: Callable[[Conclusion], T]
+
+    def __get__(self, result: CheckResult | None, _: type) -> T | None:
+        return None if result is None or result.conclusion is None else self.read(result.conclusion)
+
+
+def _runner_up_bound(conclusion: Conclusion) -> float | None:
+    bound = conclusion.facts.runner_up_bound
+    return None if bound is None else conclusion.figure(bound)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +67,17 @@ class CheckResult(QuestionKeys, Result):
     reason: str | None = None
     stopped: Stop | None = None
     precision: Precision | None = None
+
+    community = _Claimed(lambda conclusion: conclusion.subject.community_labels)
+    partition = _Claimed(lambda conclusion: conclusion.subject.partition_labels)
+    value = _Claimed(lambda conclusion: conclusion.figure(conclusion.subject.value))
+    exact_value = _Claimed(lambda conclusion: conclusion.long_value)
+    upper_bound = _Claimed(lambda conclusion: conclusion.ceiling)
+    runner_up_bound = _Claimed(_runner_up_bound)
+    sdp_optimal = _Claimed(lambda conclusion: conclusion.facts.sdp_optimal)
+    best_set = _Claimed(lambda conclusion: conclusion.facts.best_set)
+    failure_probability = _Claimed(lambda conclusion: conclusion.facts.failure_probability)
+    assurance = _Claimed(lambda conclusion: Assurance.of(conclusion.facts.failure_probability))
 
     def __bool__(self) -> bool:
         return self.valid
@@ -84,46 +111,3 @@ class CheckResult(QuestionKeys, Result):
     def rechecked(self) -> bool | None:
         """True if the proof was made for data with another hash, and holds for this data too."""
         return True if self.conclusion and self.proof and self.proof.data != self.instance.digest else None
-
-    @property
-    def community(self) -> list[Label] | None:
-        return None if self.conclusion is None else self.conclusion.subject.community_labels
-
-    @property
-    def partition(self) -> list[list[Label]] | None:
-        return None if self.conclusion is None else self.conclusion.subject.partition_labels
-
-    @property
-    def value(self) -> float | None:
-        return None if self.conclusion is None else self._figure(self.conclusion.subject.value)
-
-    @property
-    def exact_value(self) -> str | None:
-        return None if self.conclusion is None else self.conclusion.long_value
-
-    @property
-    def upper_bound(self) -> float | None:
-        return None if self.conclusion is None else self.conclusion.ceiling
-
-    @property
-    def runner_up_bound(self) -> float | None:
-        return None if self.conclusion is None else self._figure(self.conclusion.facts.runner_up_bound)
-
-    @property
-    def sdp_optimal(self) -> bool | None:
-        return None if self.conclusion is None else self.conclusion.facts.sdp_optimal
-
-    @property
-    def best_set(self) -> bool | None:
-        return None if self.conclusion is None else self.conclusion.facts.best_set
-
-    @property
-    def failure_probability(self) -> float | None:
-        return None if self.conclusion is None else self.conclusion.facts.failure_probability
-
-    @property
-    def assurance(self) -> Assurance | None:
-        return None if self.conclusion is None else Assurance.of(self.failure_probability)
-
-    def _figure(self, number: Fraction | None) -> float | None:
-        return None if number is None or self.conclusion is None else self.conclusion.figure(number)

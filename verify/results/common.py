@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from verify.instance import Instance
-from verify.outcomes import Assurance
+from verify.instance import Instance, Label
+from verify.outcomes import Assurance, Verdict
 from verify.results.members import Member, as_frame, members_of
 
 if TYPE_CHECKING:
@@ -114,6 +114,33 @@ class DataResult(Result):
         return self.instance.notes
 
 
+class RecoveryKeys:
+    """What a result about the relaxation says of its community or partition."""
+
+    conclusion: Conclusion
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.conclusion.verdict
+
+    @property
+    def sdp_optimal(self) -> bool | None:
+        """Whether it is an optimum of the relaxation at all, which tells a tie from a loss."""
+        return self.conclusion.facts.sdp_optimal
+
+    @property
+    def k(self) -> int:
+        return len(self.conclusion.subject.groups[0])
+
+    @property
+    def community(self) -> list[Label] | None:
+        return self.conclusion.subject.community_labels
+
+    @property
+    def partition(self) -> list[list[Label]] | None:
+        return self.conclusion.subject.partition_labels
+
+
 class ProvedResult(DataResult):
     """An answer whose claims are those of a checker's ``conclusion``.
 
@@ -131,9 +158,10 @@ class ProvedResult(DataResult):
         """One row for each member: its ``label``, its ``group`` from 1, and its ``weight_to_group``."""
         return as_frame(self.member_rows())
 
-    def repeat(self, case: str) -> list[object]:
-        """The words of a command that asks the same of a case file, which holds the answer."""
-        return [self.page, case]
+    @property
+    def asked(self) -> dict[str, object]:
+        """The options that ask the same of a case that holds the answer. None stands for the default."""
+        return {}
 
     @property
     def instance(self) -> Instance:

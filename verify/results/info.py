@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from verify.instance import Instance, Label, Model
-from verify.results.common import Result
+from verify.results.common import DataResult
 
 
 @dataclass(eq=False)
-class InfoResult(Result):
+class InfoResult(DataResult):
     """The data as it was read.
 
     Attributes:
@@ -24,11 +24,9 @@ class InfoResult(Result):
     optional_keys = ("k", "model")
 
     instance: Instance = field(repr=False)
-    n: int
     edges: int
     total_weight: float
     format: str
-    notes: tuple[str, ...]
     weight_range: tuple[float, float] | None
     isolated: int
     first_labels: list[Label]
@@ -47,11 +45,9 @@ class InfoResult(Result):
         k = None if instance.community is None else len(instance.community)
         return cls(
             instance,
-            n=instance.n,
             edges=instance.edges,
             total_weight=total,
             format=instance.format,
-            notes=instance.notes,
             weight_range=(float(lows.min()), float(highs.max())) if runs else None,
             isolated=instance.n - int(np.count_nonzero(linked)),
             first_labels=instance.labels[:10].tolist(),

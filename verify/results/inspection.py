@@ -7,8 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from verify.instance import Instance, Label
-from verify.outcomes import Verdict
-from verify.results.common import DataResult
+from verify.results.common import DataResult, RecoveryKeys
 from verify.results.precision import Precision
 
 if TYPE_CHECKING:
@@ -61,10 +60,11 @@ class StatedRepair:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class InspectResult(DataResult):
+class InspectResult(DataResult, RecoveryKeys):
     """What a researcher's own certificate or feasible point proves. The JSON keys are attributes.
 
     Attributes:
+        verdict: ``undecided`` where it fails, or where a certificate shows optimality but not uniqueness.
         conditions_of: Whose conditions were tested, such as ``Lemma 1``.
         conditions: The conditions on the numbers as they were given.
         reason: Why it fails.
@@ -99,28 +99,6 @@ class InspectResult(DataResult):
         if not self.valid:
             return Outcome.FAILS
         return Outcome.HOLDS_EXACTLY if self.repair is None else Outcome.PROVED_AFTER_REPAIR
-
-    @property
-    def verdict(self) -> Verdict:
-        """It is ``undecided`` where it fails, or where a certificate shows optimality but not uniqueness."""
-        return self.conclusion.verdict
-
-    @property
-    def sdp_optimal(self) -> bool | None:
-        """Whether the answer is proved to be an optimum of the relaxation, or proved not to be."""
-        return self.conclusion.facts.sdp_optimal
-
-    @property
-    def k(self) -> int:
-        return len(self.conclusion.subject.groups[0])
-
-    @property
-    def community(self) -> list[Label] | None:
-        return self.conclusion.subject.community_labels
-
-    @property
-    def partition(self) -> list[list[Label]] | None:
-        return self.conclusion.subject.partition_labels
 
     @property
     def exit_status(self) -> int:

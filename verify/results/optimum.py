@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from verify.outcomes import Status
-from verify.results.common import ProvedResult
+from verify.results.common import ProvedResult, Saved
 
 if TYPE_CHECKING:
     from verify.proof.format import Proof
+    from verify.proof.verdict import Conclusion
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class OptimumResult(ProvedResult):
     """The best answer that was found, with a proved bound on all others.
 
@@ -22,11 +25,13 @@ class OptimumResult(ProvedResult):
         history: Seconds, value and bound, as the search saw them.
     """
 
+    conclusion: Conclusion
     method: str
     nodes: int
     seconds: float
     stopped: str | None
-    history: tuple[tuple[float, float, float], ...]
+    history: tuple[tuple[float, float, float], ...] = ()
+    saved: Saved | None = None
 
     @property
     def status(self) -> Status:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from verify.arrays import Rows
 from verify.decimals import spelled
 from verify.instance import Label
-from verify.results.common import Saved
 from verify.results.optimum import OptimumResult
 from verify.results.question import QuestionKeys
 
@@ -48,25 +47,13 @@ class PartitionResult(OptimumResult, QuestionKeys):
     shown = ("status", "objective", "value", "upper_bound", "method")
 
     conclusion: Conclusion[Clustering]
-    method: str
-    nodes: int
-    seconds: float
-    stopped: str | None
-    history: tuple[tuple[float, float, float], ...]
     given: GivenPartition | None = None
-    saved: Saved | None = None
 
-    def repeat(self, case: str) -> list[object]:
-        return ["partition", case, *self.question_words()]
-
-    def question_words(self) -> list[object]:
-        """The options that ask this question, where they are not the defaults."""
+    @property
+    def asked(self) -> dict[str, object]:
         subject = self.conclusion.subject
-        words: list[object] = []
-        for name, term in subject.terms.items():
-            if term != subject.defaults[name]:
-                words += [f"--{name}", term if name == "objective" else spelled(subject.parameter)]
-        return words
+        changed = {name: term for name, term in subject.terms.items() if term != subject.defaults[name]}
+        return {name: term if name == "objective" else spelled(subject.parameter) for name, term in changed.items()}
 
     @property
     def partition(self) -> list[list[Label]]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from verify.instance import Instance, Label
 from verify.outcomes import Assurance, Objective, Status
-from verify.results.common import DataResult, Saved
+from verify.results.common import DataResult
 from verify.results.members import Member, as_frame, members_of
 from verify.results.optimum import OptimumResult
 from verify.results.question import QUESTION_KEYS, SetKeys
@@ -66,30 +66,26 @@ class SolveResult(OptimumResult, SetKeys):
     shown = ("status", "k", "value", "upper_bound", "method")
 
     conclusion: Conclusion[Community]
-    method: str
-    nodes: int
-    seconds: float
-    stopped: str | None = None
     given: Rival | None = None
     runner_up: Rival | None = None
     runner_up_proved: bool | None = None
     within_settled: bool | None = None
     rank: int | None = None
     name: tuple[int | None, int | None] = (None, None)
-    history: tuple[tuple[float, float, float], ...] = ()
-    saved: Saved | None = None
 
-    def repeat(self, case: str) -> list[object]:
-        return ["solve", case, "--k", self.size, *self.question_words()]
-
-    def question_words(self) -> list[object]:
-        """The options that ask this question, but for its size. ``community.txt`` stands for the set that is kept."""
-        lists = {"include": self.include, "exclude": self.exclude}
-        options: dict[str, object] = {name: labels and ",".join(map(str, labels)) for name, labels in lists.items()}
-        options["objective"] = None if self.objective == Objective.WEIGHT else self.objective
-        options |= {"resolution": self.resolution, "within": self.within}
-        options |= {"community": "community.txt", "keep": self.keep} if self.keep else {}
-        return [word for name, value in options.items() if value is not None for word in (f"--{name}", value)]
+    @property
+    def asked(self) -> dict[str, object]:
+        """``community.txt`` stands for the set that is kept."""
+        return {
+            "k": self.size,
+            "include": self.include and ",".join(map(str, self.include)),
+            "exclude": self.exclude and ",".join(map(str, self.exclude)),
+            "objective": None if self.objective == Objective.WEIGHT else self.objective,
+            "resolution": self.resolution,
+            "within": self.within,
+            "community": "community.txt" if self.keep else None,
+            "keep": self.keep,
+        }
 
     @property
     def exit_status(self) -> int:
@@ -112,10 +108,14 @@ class SolveResult(OptimumResult, SetKeys):
         return self.upper_bound if self.lower_bound is None else self.lower_bound
 
     @property
+    def pairs(self) -> int:
+        """How many pairs the set has, or cells the block."""
+        return math.comb(self.k, 2) if self.rows is None else len(self.rows) * (self.k - len(self.rows))
+
+    @property
     def mean_weight(self) -> float | None:
-        """The value for each pair, or for each cell of a block; None at K = 1."""
-        pairs = math.comb(self.k, 2) if self.rows is None else len(self.rows) * (self.k - len(self.rows))
-        return self.conclusion.figure(self.conclusion.subject.value / pairs) if pairs else None
+        """The value for each of those; None at K = 1."""
+        return self.conclusion.figure(self.conclusion.subject.value / self.pairs) if self.pairs else None
 
     @property
     def runner_up_bound(self) -> float | None:

@@ -16,7 +16,7 @@ Witness = Annotated[Path | None, Option(metavar="FILE", help="A feasible point: 
 def run(
     data: options.Data,
     community: options.Community = None,
-    partition: Annotated[Path | None, Option(metavar="FILE", help="A file with 'label block' on each line.")] = None,
+    partition: options.Partition = None,
     group: options.Group = None,
     dual: Dual = None,
     witness: Witness = None,

@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Option
 
 from verify import interrupts
-from verify.budget import DEFAULT_TIME_LIMIT
 from verify.cli import options
 from verify.errors import InputError
 from verify.files import part_of
@@ -23,28 +22,15 @@ Sizes = Annotated[
 def run(
     data: options.Data,
     k: Sizes = None,
-    objective: options.Objective = None,
-    resolution: options.Resolution = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
     community: Annotated[Path | None, Option(metavar="FILE", help="Start from this set, and compare with it.")] = None,
     group: options.Group = None,
-    keep: options.Keep = None,
     top: Annotated[int | None, Option(metavar="N", help="Go on with the best among the rest, up to N sets.")] = None,
-    within: options.Within = None,
     runner_up: Annotated[bool, Option("--runner-up", help="Also prove how far behind the next best set is.")] = False,
-    gap: options.Gap = 0.0,
-    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    resume: options.Resume = None,
-    proof: options.ProofOut = None,
-    report: options.Report = None,
-    figures: options.Figures = None,
-    bundle: options.Bundle = None,
-    members: options.Members = None,
     as_json: options.Json = False,
     *,
+    question: options.Question,
+    search: options.Search,
+    files: options.Files,
     reading: Reading,
 ) -> None:
     """Find the K vertices of largest total weight, and prove it."""
@@ -55,11 +41,10 @@ def run(
     from verify.results.solve import RangeResult, SolveResult
 
     sizes = options.parse_sizes(k)
-    inputs = [data, community, *(Path(labels) for labels in (include, exclude) if labels)]
+    inputs = [data, community, *options.listings(question)]
+    proof, bundle = files["proof"], files["bundle"]
     is_one = top is None and not isinstance(sizes, range | list)
-    require_outputs(
-        inputs, proof=proof, report=report, bundle=bundle if is_one else None, members=members, figures=figures
-    )
+    require_outputs(inputs, **(files if is_one else files | {"bundle": None}))
     if not is_one and (proof or bundle):
         listed = sizes if isinstance(sizes, range | list) else [None]
         if len(listed) * (top or 1) > _MOST_FILES:
@@ -69,30 +54,10 @@ def run(
                 require_outputs(inputs, proof=part_of(proof, size, rank), bundle=part_of(bundle, size, rank))
     call: Callable[..., SolveResult | RangeResult] = solve  # Its overloads each take one kind of size.
     with interrupts.deferred():
-        with progress(time_limit) as show:
-            result = call(
-                data,
-                sizes,
-                objective=objective,
-                resolution=resolution,
-                include=include,
-                exclude=exclude,
-                community=community,
-                group=group,
-                keep=keep,
-                top=top,
-                within=within,
-                gap=gap,
-                runner_up=runner_up,
-                time_limit=time_limit,
-                jobs=jobs,
-                scheduler=scheduler,
-                resume=resume,
-                checkpoint=proof,
-                progress=show,
-                **reading,
-            )
+        with progress(search["time_limit"]) as show:
+            asked = {"community": community, "group": group, "top": top, "runner_up": runner_up, **question}
+            result = call(data, sizes, checkpoint=proof, progress=show, **asked, **search, **reading)
         if not isinstance(result, RangeResult):
-            finish(result, as_json=as_json, report=report, proof=proof, bundle=bundle, members=members, figures=figures)
+            finish(result, as_json=as_json, **files)
         parts = [Part(one, part_of(proof, *one.name), part_of(bundle, *one.name)) for one in result]
-        finish(result, as_json=as_json, report=report, members=members, figures=figures, parts=parts)
+        finish(result, as_json=as_json, parts=parts, **files | {"proof": None, "bundle": None})

@@ -1,6 +1,7 @@
 """The page of ``audit``."""
 
 from verify.report.document import Block, Cell, Commands, Document, Paragraph, Section, Table
+from verify.report.text import command
 from verify.results.audit import AuditResult, Finding, Kind
 
 # For each kind: its heading, the word for a check that passed, and what that means.
@@ -47,9 +48,11 @@ def describe(result: AuditResult, *, brief: bool) -> Document:
     )
     sections = [_summary(result, kind) for kind in _KINDS]
     sections += [_details(finding) for finding in (failed if brief else result.findings)]
-    if not brief:
-        sections.append(Section("Reproduce", [Commands([f"hcverify audit{' --quick' * result.quick} --out audit"])]))
     return Document("audit: failed" if failed else "audit: passed", headline, "no" if failed else "yes", sections)
+
+
+def reproduce(result: AuditResult) -> Section:
+    return Section("Reproduce", [Commands([command("audit", quick=result.quick, out="audit")])])
 
 
 def _summary(result: AuditResult, kind: Kind) -> Section:

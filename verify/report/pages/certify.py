@@ -6,9 +6,9 @@ import numpy as np
 
 from verify.budget import Stop
 from verify.report.document import Block, Cell, Document, Fields, Paragraph, Section, Table
-from verify.report.pages import common, meaning, members
+from verify.report.pages import common, cross_check, meaning, members, precision
 from verify.report.pictures import evidence
-from verify.report.text import command, number
+from verify.report.text import number
 from verify.results.certify import Bracket, CertifyResult, Construction
 from verify.results.common import Condition
 from verify.results.methods import Method
@@ -39,9 +39,11 @@ def describe(result: CertifyResult, *, brief: bool) -> Document:
     sections.append(_conditions(result, brief))
     if not brief:
         sections.append(_residuals(result))
-    sections += [*_second_opinions(result), common.data_section(result.instance, brief=brief)]
-    if not brief:
-        sections.append(reproduce(result))
+    if result.precision is not None:
+        sections.append(precision.section(result.precision))
+    if result.cross_check is not None:
+        sections.append(cross_check.section(result.cross_check))
+    sections.append(common.data_section(result.instance, brief=brief))
     headline = f"This {conclusion.subject.answer} {conclusion.predicate(result.verdict)}."
     return Document(meaning.title(conclusion, result.verdict), headline, meaning.TONES[result.verdict], sections)
 
@@ -108,14 +110,11 @@ def _conditions(result: CertifyResult, brief: bool) -> Section:
     if brief:
         rows = [(row.name, row.left, row.relation, row.right, outcome(row)) for row in conditions]
         return Section(title, [Table(("Condition", "Left", "", "Right", "Outcome"), rows)])
-    statements = [f"{row.statement} ({row.note})" if row.note else row.statement for row in conditions]
-    table = Table(
-        ("Condition", "Inequality", "Left", "Needs", "Right", "Outcome"),
-        [
-            (row.name, statement, row.left, row.relation, row.right, outcome(row))
-            for row, statement in zip(conditions, statements, strict=True)
-        ],
-    )
+    full_rows = [
+        (row.name, row.statement + f" ({row.note})" * bool(row.note), row.left, row.relation, row.right, outcome(row))
+        for row in conditions
+    ]
+    table = Table(("Condition", "Inequality", "Left", "Needs", "Right", "Outcome"), full_rows)
     return Section(title, [table, Paragraph(_ABOUT_CONDITIONS)])
 
 
@@ -152,38 +151,22 @@ def _residuals(result: CertifyResult) -> Section:
     return Section("Residuals", [Table(("Quantity", "Value"), rows), remark] if rows else [])
 
 
-def _second_opinions(result: CertifyResult) -> list[Section]:
-    sections = []
-    if result.precision is not None:
-        from verify.report.pages import precision
-
-        sections.append(precision.section(result.precision))
-    if result.cross_check is not None:
-        from verify.report.pages import cross_check
-
-        sections.append(cross_check.section(result.cross_check))
-    return sections
-
-
-def reproduce(result: CertifyResult, proof: Path = Path("proof.npz")) -> Section:
+def reproduce(result: CertifyResult, proof: str = common.PROOF) -> Section:
     """The commands that ask the same question again, and check the answer's proof."""
     instance = result.instance
     options, note = _question(result)
-    if result.construction is not None:
-        options += ["--construction", result.construction.name]
-    words = ["certify", *common.data_words(instance), *options]
-    if result.proof is None:
-        return common.reproduce_section([command(*words)], note, instance)
-    commands = [command(*words, "--proof", Path(proof.name)), common.check_command(instance, proof)]
-    return common.reproduce_section(commands, note, instance)
+    options["construction"] = result.construction and result.construction.name
+    options["proof"] = result.proof and Path(proof)
+    checks = [] if result.proof is None else [common.check_command(instance, proof)]
+    return common.reproduce_section([common.data_command("certify", instance, **options), *checks], note, instance)
 
 
-def _question(result: CertifyResult) -> tuple[list[object], str]:
+def _question(result: CertifyResult) -> tuple[dict[str, object], str]:
     """The options that ask about the same subject, and what any file that they name holds."""
     subject = result.conclusion.subject
     name = subject.answer
     if result.found_by is not None:
-        return [word for term, size in subject.terms.items() for word in (f"--{term}", size)], ""
+        return dict(subject.terms), ""
     if np.array_equal(getattr(subject.data, name), subject.arrays[name]):
-        return [], ""
-    return [f"--{name}", f"{name}.txt"], f"{name}.txt stands for your file of the {name}'s labels."
+        return {}, ""
+    return {name: f"{name}.txt"}, f"{name}.txt stands for your file of the {name}'s labels."

@@ -1,7 +1,7 @@
 """The page of ``check``."""
 
 from verify.report.document import Cell, Document, Fields, Labels, Section
-from verify.report.pages import common, meaning, members
+from verify.report.pages import common, meaning, members, precision
 from verify.results.check import Checker, CheckResult
 
 _CHECKERS = {Checker.FLOAT: "floating point, with every rounding error bounded", Checker.EXACT: "exact arithmetic"}
@@ -22,15 +22,14 @@ def describe(result: CheckResult, *, brief: bool) -> Document:
     if result.core:
         sections.append(Section("In every near-best set", [Labels(result.core)]))
     if result.precision is not None:
-        from verify.report.pages import precision
-
         sections.append(precision.section(result.precision))
+    sections.append(common.data_section(result.instance, brief=brief))
     title = f"valid: {meaning.title(conclusion, claim)}"
-    return Document(title, conclusion.statement(claim), "yes", [*sections, *_closing(result, brief)])
+    return Document(title, conclusion.statement(claim), "yes", sections)
 
 
 def _not_accepted(result: CheckResult, brief: bool) -> Document:
-    sections = [Section("Result", [Fields(_run(result))]), *_closing(result, brief)]
+    sections = [Section("Result", [Fields(_run(result))]), common.data_section(result.instance, brief=brief)]
     if result.stopped is not None:
         advice = common.meaning_section("The proof is neither accepted nor rejected. --time-limit allows more time.")
         return Document("not checked", f"Stopped: {result.reason}.", "open", [advice, *sections])
@@ -44,11 +43,7 @@ def _run(result: CheckResult) -> list[tuple[str, Cell]]:
     return [("Checker", _CHECKERS[result.checker]), ("Time", f"{result.seconds:.3f} s")]
 
 
-def _closing(result: CheckResult, brief: bool) -> list[Section]:
-    instance = result.instance
-    data = common.data_section(instance, brief=brief)
-    if brief:
-        return [data]
-    options = " --exact" * (result.checker == Checker.EXACT) + " --recheck" * bool(result.rechecked)
-    again = common.check_command(instance) + options
-    return [data, common.reproduce_section([again], "proof.npz stands for the proof's file.", instance)]
+def reproduce(result: CheckResult) -> Section:
+    is_exact = result.checker == Checker.EXACT
+    again = common.data_command("check", result.instance, common.PROOF, exact=is_exact, recheck=result.rechecked)
+    return common.reproduce_section([again], "proof.npz stands for the proof's file.", result.instance)

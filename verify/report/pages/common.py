@@ -22,6 +22,8 @@ NOT_SIGNIFICANCE = (
     "Even pure noise has a best set. To test whether a group is more than chance, use hcverify significance."
 )
 
+PROOF = "proof.npz"
+
 _SHOWN_BLOCKS = 5
 
 
@@ -52,11 +54,6 @@ def data_section(instance: Instance, *, brief: bool = False) -> Section:
     return Section("The data as read", [Fields([*items, ("SHA-256 of the matrix", instance.digest), *notes])])
 
 
-def community_section(labels: Sequence[Label], *more: Block) -> Section:
-    """A community by label, and then ``more``."""
-    return Section(f"Community (K = {len(labels):,})", [Labels(labels), *more])
-
-
 def partition_section(partition: Sequence[Sequence[Label]], *more: Block, brief: bool = False) -> Section:
     """A partition by label, and then ``more``."""
     shown = partition[:_SHOWN_BLOCKS] if brief else partition
@@ -69,23 +66,26 @@ def partition_section(partition: Sequence[Sequence[Label]], *more: Block, brief:
 def answer_section(subject: Subject, *more: Block, brief: bool) -> Section:
     """A subject's groups by label, and then ``more``."""
     groups = [subject.data.labels_of(rows) for rows in subject.groups]
-    return community_section(groups[0], *more) if len(groups) == 1 else partition_section(groups, *more, brief=brief)
+    if len(groups) == 1:
+        return Section(f"Community (K = {len(groups[0]):,})", [Labels(groups[0]), *more])
+    return partition_section(groups, *more, brief=brief)
 
 
-def data_words(instance: Instance) -> list[object]:
-    """The words of a command that read this data again."""
-    return [Path(Path(instance.source).name), *as_flags(instance.options)] if instance.source else ["data.npz"]
+def data_command(name: str, instance: Instance, *words: object, **options: object) -> str:
+    """A command that reads this data again."""
+    if instance.source is None:
+        return command(name, "data.npz", *words, **options)
+    return command(name, Path(Path(instance.source).name), *words, *as_flags(instance.options), **options)
 
 
-def check_command(instance: Instance, proof: Path = Path("proof.npz")) -> str:
-    path, *options = data_words(instance)
-    return command("check", path, Path(proof.name), *options)
+def check_command(instance: Instance, proof: str = PROOF) -> str:
+    return data_command("check", instance, Path(proof))
 
 
 def reproduce_section(commands: Sequence[str], note: str = "", instance: Instance | None = None) -> Section:
     """The commands that reproduce and re-check a result, with the versions that made it.
 
-    Give ``instance`` where the commands use its ``data_words``.
+    Give ``instance`` where they are its ``data_command``.
     """
     import scipy
 

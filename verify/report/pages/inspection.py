@@ -1,18 +1,8 @@
 """The page of ``inspect``."""
 
-from pathlib import Path
-
 from verify.outcomes import Verdict
 from verify.report.document import Document, Fields, Paragraph, Section, Table
-from verify.report.pages import precision
-from verify.report.pages.common import (
-    NOT_SIGNIFICANCE,
-    answer_section,
-    data_section,
-    data_words,
-    reproduce_section,
-)
-from verify.report.text import command
+from verify.report.pages import common, precision
 from verify.results.inspection import Finding, InspectResult, Outcome
 
 _TITLES = {
@@ -30,14 +20,16 @@ def describe(result: InspectResult, *, brief: bool) -> Document:
         sections.append(Section("The repair", [Paragraph(repair.description), moved, _table(repair.conditions)]))
     if result.precision is not None:
         sections.append(precision.section(result.precision))
-    sections += [answer_section(subject, brief=brief), data_section(result.instance, brief=brief)]
-    if not brief:
-        files = (f"--{subject.answer}", Path(f"{subject.answer}.txt"), f"--{result.kind}", Path(f"{result.kind}.json"))
-        digits = ("--digits", str(result.precision.digits)) if result.precision else ()
-        line = command("inspect", *data_words(result.instance), *files, *digits)
-        note = f"{subject.answer}.txt and {result.kind}.json stand for your own files of labels and of numbers."
-        sections.append(reproduce_section([line], note, result.instance))
+    sections += [common.answer_section(subject, brief=brief), common.data_section(result.instance, brief=brief)]
     return Document(_TITLES[result.outcome], _headline(result), "yes" if result.valid else "no", sections)
+
+
+def reproduce(result: InspectResult) -> Section:
+    answer = result.conclusion.subject.answer
+    files = {answer: f"{answer}.txt", result.kind: f"{result.kind}.json"}
+    line = common.data_command("inspect", result.instance, **files, digits=result.precision and result.precision.digits)
+    note = f"{' and '.join(files.values())} stand for your own files of labels and of numbers."
+    return common.reproduce_section([line], note, result.instance)
 
 
 def _headline(result: InspectResult) -> str:
@@ -47,7 +39,7 @@ def _headline(result: InspectResult) -> str:
     opening = f"The {answer}"
     if result.verdict == Verdict.UNDECIDED:
         opening += " is an optimum. Neither (39) nor (40) holds, so it"
-    return f"{opening} {result.conclusion.predicate(result.verdict)}. {NOT_SIGNIFICANCE}"
+    return f"{opening} {result.conclusion.predicate(result.verdict)}. {common.NOT_SIGNIFICANCE}"
 
 
 def _table(findings: list[Finding]) -> Table:

@@ -43,6 +43,5 @@ def _ranked(instance: Instance, members: Rows, least: bool) -> tuple[Rows, Rows]
     """The members and the outsiders, the most strongly attached first."""
     weakness = weights_to(instance, members) * (1 if least else -1)
     outsiders = complement(members, instance.n)
-    return members[np.argsort(weakness[members], kind="stable")], outsiders[
-        np.argsort(weakness[outsiders], kind="stable")
-    ]
+    inside, outside = (rows[np.argsort(weakness[rows], kind="stable")] for rows in (members, outsiders))
+    return inside, outside

@@ -11,7 +11,7 @@ from verify.report.document import Block, Cell, Document, Fields, Labels, Paragr
 from verify.report.pages import common, optimum
 from verify.report.pages.meaning import meaning
 from verify.report.pictures.matrix import matrix_picture
-from verify.report.text import command, number, number_above
+from verify.report.text import number, number_above
 from verify.results.partition import PartitionResult
 
 if TYPE_CHECKING:
@@ -38,8 +38,6 @@ def describe(result: PartitionResult, *, brief: bool) -> Document:
             Section("Pictures", [matrix, _sizes_picture(result), optimum.history_picture(result, "partition")])
         )
     sections.append(common.data_section(result.instance, brief=brief))
-    if not brief:
-        sections.append(_reproduce(result))
     return Document(str(result.status), optimum.headline(result), "yes" if is_optimal else "open", sections)
 
 
@@ -71,7 +69,6 @@ def _sizes_picture(result: PartitionResult) -> Picture:
     return Picture(f"The size of {which}.", draw)
 
 
-def _reproduce(result: PartitionResult) -> Section:
-    instance = result.instance
-    search = command("partition", *common.data_words(instance), *result.question_words(), "--proof", "proof.npz")
-    return common.reproduce_section([search, common.check_command(instance)], instance=instance)
+def reproduce(result: PartitionResult) -> Section:
+    search = common.data_command("partition", result.instance, **result.asked, proof=common.PROOF)
+    return common.reproduce_section([search, common.check_command(result.instance)], instance=result.instance)

@@ -19,7 +19,7 @@ def describe(result: SelftestResult, *, brief: bool) -> Document:
         ("BLAS", ", ".join(result.blas) or "unknown"),
         ("Time", f"{result.seconds:.1f} s"),
     ]
-    again = command("selftest", "--examples", str(result.examples), "--seed", str(result.seed))
+    again = command("selftest", examples=result.examples, seed=result.seed)
     sections = [
         *map(_failure, failed),
         Section("Properties", [Table(header[:columns], [row[:columns] for row in rows])]),
@@ -36,6 +36,6 @@ def _failure(outcome: Outcome) -> Section:
     files = list(map(Path, outcome.files))
     lines = [command("certify", case) for case in files[:1]]
     if len(files) > 1:
-        lines += [command("check", *files, "--recheck", *more) for more in ([], ["--exact"])]
+        lines += [command("check", *files, recheck=True, exact=exact) for exact in (False, True)]
     blocks = [Paragraph(outcome.statement), Paragraph(f"On the smallest instance found: {outcome.reason}.")]
     return Section(f"{outcome.name} fails", [*blocks, Commands(lines)])

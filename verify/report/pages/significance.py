@@ -15,7 +15,6 @@ from verify.outcomes import Objective
 from verify.report.document import Block, Cell, Document, Fields, Paragraph, Picture, Section, Table, Tone
 from verify.report.pages import common, members
 from verify.report.pictures.scale import in_units, sample_ranks
-from verify.report.text import command
 from verify.results.significance import LEVEL, Basis, SignificanceResult, SizeRow
 
 if TYPE_CHECKING:
@@ -53,8 +52,6 @@ def describe(result: SignificanceResult, *, brief: bool) -> Document:
         sections.append(Section("Pictures", _pictures(result)))
         sections += [Section("Sizes", _sizes_table(result.sizes))] if result.sizes else []
     sections.append(common.data_section(result.instance, brief=brief))
-    if not brief:
-        sections.append(_reproduce(result))
     return Document(title, headline, tone, sections)
 
 
@@ -191,7 +188,7 @@ def _as_sizes(choices: Sequence[str]) -> str:
     return f"{choices[0]}:{choices[-1]}:{steps[0]}" if len(steps) == 1 else ",".join(choices)
 
 
-def _reproduce(result: SignificanceResult) -> Section:
+def reproduce(result: SignificanceResult) -> Section:
     options: dict[str, object] = {
         "community": "community.txt" if result.is_given else None,
         "k": _as_sizes(result.choices),
@@ -201,8 +198,7 @@ def _reproduce(result: SignificanceResult) -> Section:
         "draws": result.planned,
         "seed": result.seed,
     }
-    words = [word for name, value in options.items() if value is not None for word in (f"--{name}", value)]
     note = "community.txt lists the group's labels. " * result.is_given
     note += "FOLDER holds the matrices from your function." * (result.null == "function")
-    line = command("significance", *common.data_words(result.instance), *words)
+    line = common.data_command("significance", result.instance, **options)
     return common.reproduce_section([line], note, result.instance)

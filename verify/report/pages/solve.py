@@ -1,14 +1,10 @@
 """The page of ``solve``, for one size."""
 
-from __future__ import annotations
-
-from pathlib import Path
-
 from verify.files import part_of
 from verify.report.document import Block, Document, Fields, Labels, Paragraph, Section
 from verify.report.pages import common, members, optimum
 from verify.report.pages.meaning import meaning, qualified
-from verify.report.text import command, number
+from verify.report.text import number
 from verify.results.solve import Rival, SolveResult, without
 
 
@@ -28,8 +24,6 @@ def describe(result: SolveResult, *, brief: bool) -> Document:
         pictures = members.pictures(result.instance, [result.members], least=least)
         sections.append(Section("Pictures", [*pictures, optimum.history_picture(result, "set")]))
     sections.append(common.data_section(result.instance, brief=brief))
-    if not brief:
-        sections.append(reproduce(result, ["--k", result.size]))
     return Document(title(result), optimum.headline(result), "open" if result.exit_status else "yes", sections)
 
 
@@ -44,12 +38,12 @@ def listing(result: SolveResult, name: str = "") -> list[Block]:
     return [Labels(result.rows, f"{name} rows".strip().capitalize()), Labels(result.columns, "Columns")]
 
 
-def reproduce(first: SolveResult, sizes: list[object]) -> Section:
-    """The commands that ask for these sizes again, and check the proof of the first."""
+def reproduce(first: SolveResult, **sizes: object) -> Section:
+    """The commands that ask for this set again, or for all these ``sizes``, and check the proof of the first."""
     instance = first.instance
-    options = [*sizes, *first.question_words(), *["--runner-up"] * (first.runner_up is not None)]
-    search = command("solve", *common.data_words(instance), *options, "--proof", "proof.npz")
-    check = common.check_command(instance, part_of("proof.npz", *first.name) or Path())
+    options = first.asked | sizes | {"runner_up": first.runner_up is not None, "proof": common.PROOF}
+    search = common.data_command("solve", instance, **options)
+    check = common.check_command(instance, str(part_of(common.PROOF, *first.name)))
     return common.reproduce_section([search, check], "community.txt stands for your set." * bool(first.keep), instance)
 
 

@@ -29,7 +29,6 @@ _TOP_MEANING = "Each later set is the best among the vertices that the earlier o
 
 
 def describe(result: RangeResult, *, brief: bool) -> Document:
-    first = result.results[0]
     proved = sum(one.status == Status.OPTIMAL for one in result)
     count = len(result) + len(result.skipped)
     noun = "size" if result.top is None else "set"
@@ -49,11 +48,12 @@ def describe(result: RangeResult, *, brief: bool) -> Document:
         sections += [section for one in result for section in solve.near_best_section(one)]
         sections.append(Section("Pictures", _pictures(result)))
     sections += [_meaning(result), common.data_section(result.instance, brief=brief)]
-    if not brief:
-        sizes = ",".join(one.size for one in result.best)
-        sections.append(solve.reproduce(first, ["--k", sizes, *(["--top", result.top] if result.top else [])]))
     title = qualified(str(result.status), None, is_probabilistic)
     return Document(title, headline, "open" if result.exit_status else "yes", sections)
+
+
+def reproduce(result: RangeResult) -> Section:
+    return solve.reproduce(result.results[0], k=",".join(one.size for one in result.best), top=result.top)
 
 
 def _meaning(result: RangeResult) -> Section:
@@ -104,7 +104,7 @@ def _pictures(result: RangeResult) -> list[Block]:
         return members.pictures(result.instance, [first.members], least=first.lower_bound is not None)
     sizes = np.array([one.k for one in result.best])
     totals = np.array([(one.value, one.bound) for one in result.best])
-    means = totals / np.where(sizes > 1, sizes * (sizes - 1) / 2, np.nan)[:, None]
+    means = totals / np.array([[one.pairs or np.nan] for one in result.best])
     return [
         Picture("The weight of the best set of each size.", partial(_draw_curves, sizes, totals, "weight inside")),
         Picture("The same for each pair of members.", partial(_draw_curves, sizes, means, "mean weight")),

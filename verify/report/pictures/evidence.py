@@ -11,7 +11,7 @@ from verify.arrays import Floats, Rows, complement
 from verify.instance import Instance
 from verify.report.document import Picture
 from verify.report.pictures.scale import in_units, sample_ranks
-from verify.report.text import harmless, number, shortened
+from verify.report.text import number, tick_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,7 +100,7 @@ def movement_picture(instance: Instance, movement: Floats) -> Picture:
     def draw(axes: Axes) -> None:
         rows = movers(movement)
         shares, name = in_units(movement[rows], "share lost or gained")
-        names = [shortened(harmless(str(label)), 16) for label in instance.labels_of(rows)]
+        names = list(map(tick_text, instance.labels_of(rows)))
         axes.barh(range(len(rows)), shares, color=["C0" if share > 0 else "C1" for share in shares], height=0.7)
         axes.axvline(0, color="C5", linewidth=0.8)
         axes.set_yticks(range(len(rows)), names)

@@ -4,14 +4,12 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from matplotlib import style, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from verify.files import atomic_write
 from verify.report.document import Picture
 
 SIZE = (4.6, 3.5)
@@ -57,17 +55,12 @@ def draw(picture: Picture, axes: Axes) -> None:
 
 def svg(picture: Picture) -> str:
     """An ``<svg>`` element with a transparent background. Matplotlib escapes its text."""
-    text = _rendered(picture, "svg", dpi=150).decode()
+    text = rendered(picture, "svg", dpi=150).decode()
     return text[text.index("<svg") :]
 
 
-def save(picture: Picture, path: Path) -> None:
-    """Write SVG or PDF, by the suffix. Text stays text, which an editor can change."""
-    with atomic_write(path) as file:
-        file.write(_rendered(picture, path.suffix[1:], dpi=300))
-
-
-def _rendered(picture: Picture, kind: str, dpi: int) -> bytes:
+def rendered(picture: Picture, kind: str, dpi: int) -> bytes:
+    """The picture as ``svg`` or ``pdf``. Text stays text, which an editor can change."""
     buffer = io.BytesIO()
     undated = ["Creator", "Date", "Format", "Type"] if kind == "svg" else ["CreationDate"]
     with styled_figure() as figure:

@@ -80,9 +80,8 @@ def tied_cliques(effort: Effort) -> Observation:
         for case in cases:
             point = tie_matrix(case.matrix, case.members)
             sums = [point.trace(), point.sum(), np.vdot(case.matrix, point)]
-            predicted = (case.k - short) * len(case.outside) * -np.linalg.eigvalsh(case.outside)[
-                0
-            ] <= case.outside.sum()
+            least = np.linalg.eigvalsh(case.outside)[0]
+            predicted = (case.k - short) * len(case.outside) * -least <= case.outside.sum()
             ties = np.allclose(sums, [case.k, case.k**2, case.k * (case.k - 1)]) and predicted == is_psd(point)
             yield ties and bool(case.certify().sdp_optimal) and not (predicted and case.recovered)
 

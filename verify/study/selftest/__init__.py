@@ -36,11 +36,12 @@ def selftest(
     """
     examples = whole_number("the number of examples", examples, 1)
     require_ieee_arithmetic()
-    started, seed = time.perf_counter(), secrets.randbelow(10**9) if seed is None else whole_number("the seed", seed, 0)
-    outcomes = [try_property(each, int(examples), seed, Path(out), progress) for each in PROPERTIES]
+    started = time.perf_counter()
+    seed = secrets.randbelow(10**9) if seed is None else whole_number("the seed", seed, 0)
+    outcomes = [try_property(each, examples, seed, Path(out), progress) for each in PROPERTIES]
     libraries = (library for library in threadpool_info() if library["user_api"] == "blas")
     blas = sorted({f"{library['internal_api']} {library['version']}" for library in libraries})
-    return SelftestResult(outcomes, int(examples), seed, blas, time.perf_counter() - started)
+    return SelftestResult(outcomes, examples, seed, blas, time.perf_counter() - started)
 
 
 def try_property(tried: Property, examples: int, seed: int, out: Path, progress: Progress | None = None) -> Outcome:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -166,6 +167,15 @@ def alter(instance: Instance, proof: Proof, part: str, rng: Generator, path: Pat
                 (_alter_arrays if part == "arrays" else _alter_header)(arrays, rng)
             np.savez(path, **arrays)
     return instance
+
+
+def hold_altered(instance: Instance, proof: Proof, rng: Generator, hold: Callable[[Instance, Path], bool]) -> int:
+    """Alter each of ``PARTS`` in turn, and have ``hold`` judge the data and the file."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "proof.npz"
+        for part in PARTS:
+            hold(alter(instance, proof, part, rng, path), path)
+    return len(PARTS)
 
 
 def accepted_and_true(instance: Instance, path: Path) -> bool:

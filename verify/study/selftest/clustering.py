@@ -1,7 +1,6 @@
 """The properties of ``partition``, against a listing of all partitions that shares nothing with the checkers."""
 
 import math
-import tempfile
 from fractions import Fraction
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from verify.instance import Instance
 from verify.outcomes import Objective, Status
 from verify.proof.format import Proof
 from verify.results.partition import PartitionResult
-from verify.study.selftest.alterations import PARTS, alter
+from verify.study.selftest.alterations import hold_altered
 from verify.study.selftest.cases import mirrored
 from verify.study.selftest.truth import Failure
 
@@ -61,12 +60,7 @@ def best_partition(instance: Instance, rng: Generator) -> int:
 
 def altered_partition_proofs(instance: Instance, rng: Generator) -> int:
     """A proof of the best partition with any part altered is rejected by both checkers, or is still true."""
-    proof = solved(instance, rng, _ENOUGH_STEPS).proof
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "proof.npz"
-        for part in PARTS:
-            hold_against_listing(alter(instance, proof, part, rng, path), path)
-    return len(PARTS)
+    return hold_altered(instance, solved(instance, rng, _ENOUGH_STEPS).proof, rng, hold_against_listing)
 
 
 def solved(instance: Instance, rng: Generator, steps: int) -> PartitionResult:

@@ -3,11 +3,9 @@
 Each returns how many proofs or verdicts it put to the test, so that one which tests nothing shows.
 """
 
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
@@ -20,6 +18,7 @@ from verify.budget import Budget
 from verify.errors import Rejected
 from verify.instance import Instance
 from verify.paper.dual_certificate import sample_means, sufficient_condition
+from verify.paper.extremes import Extremes
 from verify.paper.necessary import cheap_bracket
 from verify.problems.community.sparse import search_sparse
 from verify.proof.checker import check_proof
@@ -28,7 +27,7 @@ from verify.proof.evidence import Evidence, conclude
 from verify.proof.format import Proof, Step
 from verify.proof.subjects.community import Community
 from verify.study.selftest import clustering, truth
-from verify.study.selftest.alterations import PARTS, accepted_and_true, alter
+from verify.study.selftest.alterations import accepted_and_true, hold_altered
 from verify.study.selftest.cases import boosted, communities, mirrored, partitions, together, twin_cliques
 from verify.study.selftest.questions import questions
 from verify.study.selftest.truth import Failure, decide, groups_of
@@ -60,6 +59,11 @@ def _size(instance: Instance) -> float:
     return max(float(np.abs(instance.dense).max()), 1.0)
 
 
+def _room(instance: Instance, rng: Generator) -> float:
+    """A small change of the weights, of any order from a thousandth of their size."""
+    return _size(instance) * 10 ** rng.uniform(-3, 0)
+
+
 def _expect_verdict(instance: Instance, verdict: str) -> int:
     result = decide(instance, max_steps=10 * truth.MAX_STEPS)
     if result.verdict != verdict:
@@ -77,8 +81,7 @@ def _facts(instance: Instance, proof: Proof | None) -> Facts | None:
 def _solved(instance: Instance, rng: Generator) -> Proof:
     steps, runner_up = int(rng.choice([0, 1, 50])), bool(rng.integers(2))
     with interrupts.passed_on():
-        proof: Proof = solve(instance, max_steps=steps, runner_up=runner_up).proof
-    return proof
+        return solve(instance, max_steps=steps, runner_up=runner_up).proof
 
 
 def _as_if_large(instance: Instance) -> Proof | None:
@@ -98,28 +101,28 @@ def some_proof(instance: Instance, rng: Generator) -> Proof | None:
 
 def theorem1(instance: Instance, rng: Generator) -> int:
     """Where Theorem 1's condition (5) holds, even barely, the verdict is recovered."""
-    (members,), room = groups_of(instance), _size(instance) * 10 ** rng.uniform(-3, 0)
-    (left, right), (alpha, beta) = sufficient_condition(instance.dense, members), sample_means(instance.dense, members)
+    (members,) = groups_of(instance)
+    left, right = sufficient_condition(instance.dense, members)
+    alpha, beta = sample_means(instance.dense, members)
     # A boost leaves the noise as it is, and adds K - 1 times itself to the left side.
-    return _expect_verdict(
-        boosted(instance, max((right - left) / (len(members) - 1), beta - alpha) + room), "recovered"
-    )
+    boost = max((right - left) / (len(members) - 1), beta - alpha) + _room(instance, rng)
+    return _expect_verdict(boosted(instance, boost), "recovered")
 
 
 def theorem2(instance: Instance, rng: Generator) -> int:
     """Where Theorem 2's condition (10) is breached, even barely, the verdict is not-recovered."""
-    (members,), room = groups_of(instance), _size(instance) * 10 ** rng.uniform(-3, 0)
+    (members,) = groups_of(instance)
     weights = instance.dense[members].sum(axis=0)
-    left, right = (
-        weights[members].min() - np.delete(weights, members).max(),
-        cheap_bracket(instance.dense, members, weights)[0],
-    )
-    return _expect_verdict(boosted(instance, (right - left) / (len(members) - 1) - room), "not-recovered")
+    left = Extremes.of(weights, members).gap
+    right = cheap_bracket(instance.dense, members, weights)[0]
+    boost = (right - left) / (len(members) - 1) - _room(instance, rng)
+    return _expect_verdict(boosted(instance, boost), "not-recovered")
 
 
 def never_both(instance: Instance, rng: Generator) -> int:
     """No instance has proofs of both verdicts, from any construction, or among the proofs of instances near it."""
-    result, boost = decide(instance), _size(instance) * 10 ** rng.uniform(-3, 0)
+    result = decide(instance)
+    boost = _room(instance, rng)
     proofs = [decide(boosted(instance, sign * boost)).proof for sign in (-1, 1)]
     if instance.partition is None:
         proofs += [decide(instance, construction=name).proof for name in ("theorem1", "theorem2", "lemma3", "lemma4")]
@@ -216,11 +219,7 @@ def altered_proofs(instance: Instance, rng: Generator) -> int:
     """A proof with its arrays, header, subject, data or bytes altered is rejected, or is still true."""
     if (proof := some_proof(instance, rng)) is None:
         return 0
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "proof.npz"
-        for part in PARTS:
-            accepted_and_true(alter(instance, proof, part, rng, path), path)
-    return len(PARTS)
+    return hold_altered(instance, proof, rng, accepted_and_true)
 
 
 PROPERTIES = (

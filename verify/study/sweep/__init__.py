@@ -8,6 +8,7 @@ from verify import interrupts
 from verify.budget import Progress
 from verify.errors import InputError
 from verify.files import PathLike
+from verify.report.folder import OutputFolder
 from verify.results.sweep import SweepResult
 from verify.study.sweep import tables
 from verify.study.sweep.folder import FIGURES, SweepFolder
@@ -115,6 +116,9 @@ def _write(folder: SweepFolder, spec: Spec, result: SweepResult) -> list[str]:
 
     named = {name: getattr(result, name) for name in ("trials", "rates", "thresholds", "measures", "timings")}
     files = {f"{name}.csv": tables.csv_bytes(rows) for name, rows in named.items() if rows is not None}
-    folder.write(files)
-    folder.write(phase_diagram(spec, result, FIGURES))
+    output = OutputFolder(folder.path)
+    for name, contents in files.items():
+        output.write_bytes(name, contents)
+    for name, contents in phase_diagram(spec, result, FIGURES).items():
+        output.write_bytes(name, contents)
     return [*files, *FIGURES]

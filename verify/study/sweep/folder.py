@@ -2,13 +2,11 @@
 
 import json
 import os
-from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 from verify import __version__
 from verify.errors import InputError
-from verify.files import PathLike, atomic_write, write_text
+from verify.files import PathLike, write_text
 from verify.report.folder import OutputFolder
 from verify.study.sweep.spec import Spec
 from verify.study.sweep.trial import Record
@@ -95,13 +93,3 @@ class SweepFolder:
                 journal.write(line.encode() + b"\n")
         except OSError as error:
             raise InputError(f"cannot write {self.path / JOURNAL}: {error.strerror}") from error
-
-    def write(self, files: Mapping[str, bytes]) -> None:
-        output = OutputFolder(self.path)
-        for name, contents in files.items():
-            output.write(name, partial(_save, contents))
-
-
-def _save(contents: bytes, path: Path) -> None:
-    with atomic_write(path) as file:
-        file.write(contents)

@@ -6,9 +6,9 @@ from numbers import Real
 
 import numpy as np
 
-from verify.arrays import complement
 from verify.errors import InputError
 from verify.instance import Instance
+from verify.paper.extremes import Extremes
 from verify.study.sweep import methods
 from verify.study.sweep.formulas import Function
 
@@ -25,8 +25,7 @@ def _separation(instance: Instance) -> float:
     """The left side of (10). For a partition, the least lead of a vertex's weight to its block over another block."""
     if instance.partition is None:
         members = methods.planted_members(instance)
-        weights = instance.matrix[members].sum(axis=0)
-        return float(weights[members].min() - weights[complement(members, instance.n)].max())
+        return Extremes.of(instance.matrix[members].sum(axis=0), members).gap
     blocks = instance.partition
     own = np.empty(instance.n)
     other = np.full(instance.n, -np.inf)
