@@ -3,14 +3,14 @@
 Every string here is plain text. Only the renderers know any markup, and they escape all of it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes = object  # Pages name it, and a summary must not wait for Matplotlib.
 
 
 @dataclass(frozen=True)

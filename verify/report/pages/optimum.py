@@ -1,20 +1,13 @@
 """What the pages of ``solve`` and ``partition`` share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from verify.outcomes import Status
-from verify.report.document import Cell, Fields, Picture
+from verify.report.document import Axes, Cell, Fields, Picture
 from verify.report.pages import common
 from verify.report.pictures.scale import in_units
 from verify.report.text import number_above
 from verify.results.optimum import OptimumResult
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def headline(result: OptimumResult) -> str:

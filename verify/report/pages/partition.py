@@ -1,21 +1,14 @@
 """The page of ``partition``."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from verify.outcomes import Objective, Status
-from verify.report.document import Block, Cell, Document, Fields, Labels, Paragraph, Picture, Section
+from verify.report.document import Axes, Block, Cell, Document, Fields, Labels, Paragraph, Picture, Section
 from verify.report.pages import common, optimum
 from verify.report.pages.meaning import meaning
 from verify.report.pictures.matrix import matrix_picture
 from verify.report.text import number, number_above
 from verify.results.partition import PartitionResult
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _NO_EVIDENCE = {
     Objective.MODULARITY: "The best modularity is no evidence of structure: random graphs score high too.",

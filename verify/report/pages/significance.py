@@ -1,24 +1,18 @@
 """The page of ``significance``."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from decimal import MIN_EMIN, ROUND_CEILING, Context, Decimal
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from verify.outcomes import Objective
-from verify.report.document import Block, Cell, Document, Fields, Paragraph, Picture, Section, Table, Tone
+from verify.report.document import Axes, Block, Cell, Document, Fields, Paragraph, Picture, Section, Table, Tone
 from verify.report.pages import common, members
-from verify.report.pictures.scale import in_units, sample_ranks
+from verify.report.pictures.scale import in_units, label_counted, sample_ranks
 from verify.results.significance import LEVEL, Basis, SignificanceResult, SizeRow
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _NULLS = {
     "shuffle": "the same weights, shuffled among the pairs. Hubs and correlated weights are beyond chance in that sense"
@@ -159,9 +153,7 @@ def _draw_null(result: SignificanceResult, axes: Axes) -> None:
     axes.axhline(values[-1, 0], color="C2", linewidth=1.6, label="the group")
     axes.plot(ranks + 1, values[:-1, 1], "_", color="C1", label="bound")
     axes.plot(ranks + 1, values[:-1, 0], "o", color="C0", markersize=3, label="set found")
-    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-    axes.set(xlabel="draw", ylabel=name)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=1, handlelength=1.5)
+    label_counted(axes, "draw", name)
 
 
 def _draw_sizes(result: SignificanceResult, axes: Axes) -> None:
@@ -173,9 +165,7 @@ def _draw_sizes(result: SignificanceResult, axes: Axes) -> None:
     axes.plot(sizes, values[:, 0], color="C2", marker="o", markersize=3.5, label="the data")
     if rows[0].typical is not None:
         axes.plot(sizes, values[:, 1], color="C0", linestyle="--", label="typical of the null")
-    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-    axes.set(xlabel="K", ylabel=name)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    label_counted(axes, "K", name)
 
 
 def _as_sizes(choices: Sequence[str]) -> str:

@@ -1,23 +1,17 @@
 """The page of ``solve``, for several sets."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from verify.instance import Label
 from verify.outcomes import Assurance, Status
-from verify.report.document import Block, Cell, Document, Paragraph, Picture, Section, Table
+from verify.report.document import Axes, Block, Cell, Document, Paragraph, Picture, Section, Table
 from verify.report.pages import common, members, optimum, solve
 from verify.report.pages.meaning import qualified
-from verify.report.pictures.scale import in_units
+from verify.report.pictures.scale import in_units, label_counted
 from verify.report.text import number, shortened, tick_text
 from verify.results.solve import RangeResult, SolveResult
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _SHOWN_CHANGES = 3
 _NAMED_ROWS = 24
@@ -116,9 +110,7 @@ def _draw_curves(sizes: np.ndarray, weights: np.ndarray, name: str, axes: Axes) 
     weights, name = in_units(weights, name)
     axes.plot(sizes, weights[:, 1], color="C1", linestyle="--", marker="_", label="bound")
     axes.plot(sizes, weights[:, 0], color="C0", marker="o", markersize=3.5, label="best set")
-    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-    axes.set(xlabel="K", ylabel=name)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    label_counted(axes, "K", name)
 
 
 def _draw_members(result: list[SolveResult], axes: Axes) -> None:

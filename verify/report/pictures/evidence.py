@@ -1,20 +1,15 @@
 """Why a verdict came about: the vertices' weights, the certificate's spectrum, the search, and the better solution."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from verify.arrays import Floats, Rows, complement
 from verify.instance import Instance
-from verify.report.document import Picture
-from verify.report.pictures.scale import in_units, sample_ranks
+from verify.report.document import Axes, Picture
+from verify.report.pictures.scale import in_units, label_counted, sample_ranks
 from verify.report.text import number, tick_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOVERS = 6
 
@@ -82,9 +77,7 @@ def history_picture(history: Sequence[tuple[float | None, float | None]]) -> Pic
             known = np.isfinite(side)
             if known.any():
                 axes.plot(steps[known], side[known], color=colour, label=label, markevery=1 + len(steps) // 40, **_DOTS)
-        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-        axes.set(xlabel="step of the search", ylabel=name)
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+        label_counted(axes, "step of the search", name)
 
     return Picture("Estimated bounds on the margin, closing in. The verdict needs only its sign.", draw)
 

@@ -1,21 +1,15 @@
 """The matrix, reordered so that a community, or each block, lies on the diagonal."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from verify.arrays import Floats, Rows, complement
 from verify.instance import Instance
-from verify.report.document import Picture
+from verify.report.document import Axes, Picture
 from verify.report.pictures.scale import in_units
 from verify.report.text import block_sizes, tick_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 CELLS = 120
 

@@ -1,18 +1,11 @@
 """A group of a graph, drawn with its nearest neighbours."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from verify.arrays import Floats, Rows
 from verify.instance import Instance
-from verify.report.document import Picture
+from verify.report.document import Axes, Picture
 from verify.report.text import tick_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_MEMBERS = 150
 _MOST_NEIGHBOURS = 60

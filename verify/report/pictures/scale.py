@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from verify.arrays import Floats, Rows
+from verify.report.document import Axes
 
 
 def in_units(values: Floats, name: str) -> tuple[Floats, str]:
@@ -18,6 +19,13 @@ def in_units(values: Floats, name: str) -> tuple[Floats, str]:
         return values, name
     exponent = max(-307, math.floor(math.log10(largest)))
     return values / 10.0**exponent, f"{name}, in units of 1e{exponent}"
+
+
+def label_counted(axes: Axes, across: str, up: str) -> None:
+    """Name the axes of curves over whole numbers, with the legend in one row above them."""
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes.set(xlabel=across, ylabel=up)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=1, handlelength=1.5)
 
 
 def sample_ranks(count: int, most: int = 120) -> Rows:
