@@ -2,6 +2,7 @@
 
 import time
 
+import numpy as np
 import pytest
 
 from tests.data.graphs import edges_of, noted
@@ -123,6 +124,18 @@ def test_a_label_that_may_be_a_slip_is_kept_with_a_note(read, text, label, note)
 @pytest.mark.parametrize("weight", ["1e23", "9.999999999999999161e+22", "9007199254740992.0", "5e-324", "0e-999"])
 def test_large_and_small_numbers_that_floats_hold(read, weight):
     assert read(f"from,to,weight\na,b,{weight}\n").dense[0, 1] == float(weight)
+
+
+@pytest.mark.parametrize("step", [1.5, -2.0])
+@pytest.mark.parametrize(("answer", "variables"), [("header", "columns"), ("row_labels", "rows")])
+def test_a_scale_of_wavelengths_is_not_taken_for_a_sample(read, step, answer, variables):
+    spectra = np.random.default_rng(0).random((5, 9))
+    table = np.vstack([428 + step * np.arange(9), spectra])
+    text = "".join(",".join(map(str, row)) + "\n" for row in (table if answer == "header" else table.T))
+    with pytest.raises(InputError, match=f"--{answer.replace('_', '-')}"):
+        read(text, correlate=variables)
+    graph = read(text, correlate=variables, **{answer: True})
+    assert graph.labels[0] == "428.0" and np.allclose(graph.dense + np.eye(9), np.corrcoef(spectra.T), atol=1e-6)
 
 
 def test_a_parsers_warning_is_kept(read):

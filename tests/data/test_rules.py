@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from dataclasses import replace
+from fractions import Fraction
 
 import igraph
 import networkx as nx
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+import verify
 from tests.data.graphs import edges_of, noted
 from tests.planted import bernoulli, gaussian
 from verify.data import load
@@ -140,6 +143,68 @@ def test_typed_decimals_are_merged_as_decimals(read, storage):
         assert edges_of(load(storage([[0, 0.1], [0.2, 0]]), symmetrize=how)) == {"0 1": expected}
         assert edges_of(read("a b 0.1\nb a 0.2\n", symmetrize=how)) == {"a b": expected}
     assert edges_of(read("a b 0.1\nb a 0.2\na b 0.3\n", symmetrize="mean")) == {"a b": 0.2}
+
+
+THIRD = "a b 0.1\nb c 0.2\nd e 0.3\nx y 0.1\ny x 0.1\nx y 0.2\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "how", "pair"),
+    [
+        (THIRD, "mean", "'x', 'y'"),
+        ("a b 1\nx y 1\ny x 1\nx y 2\n", "mean", "'x', 'y'"),
+        ("a b 0.1\nx y 90000000000000\ny x 90000000000000\n", "sum", "'x', 'y'"),
+        ("a b 0.1\nb a 0.2\nx y 90000000000000\n", "mean", "'x', 'y'"),
+        # The float of this seventh is also that of 90000000000000.3.
+        ("x y 90000000000002\n" + "x y 90000000000000\n" * 6, "mean", "'x', 'y'"),
+    ],
+)
+def test_a_merge_that_would_round_typed_decimals_is_refused(read, text, how, pair):
+    with pytest.raises(InputError, match=rf"the {how} at the pair \({pair}\).*--symmetrize float-{how}"):
+        read(text, symmetrize=how)
+    assert read(text, symmetrize=f"float-{how}").edges
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+def test_a_matrix_whose_mean_needs_too_many_digits_is_refused(storage):
+    with pytest.raises(InputError, match=r"the mean at the pair \(1, 2\)"):
+        load(storage([[0, 0.1, 0], [0.2, 0, 9e13], [0, 9e13, 0]]), symmetrize="mean")
+
+
+@pytest.mark.parametrize(
+    ("text", "how", "edges"),
+    [
+        ("a b 0.1\nb a 0.2\n" + "x y 90000000.5\nx y -90000000\n" * 6000, "sum", {"a b": 0.3, "x y": 3000}),
+        ("a b 0.1\nb a 0.2\na b 0.3\n" + "x y 90000000000000.1\n" * 11, "mean", {"a b": 0.2, "x y": 9e13 + 0.1}),
+        ("a b 999999999999999\nb a 2\n", "mean", {"a b": 500000000000000.5}),
+        ("a b 1e-22\n" * 4 + "a b 6e-22\n", "mean", {"a b": 2e-22}),
+    ],
+    ids=["many terms", "a long total", "a float that is exact", "many places"],
+)
+def test_long_merges_stay_exact(read, text, how, edges):
+    assert edges_of(read(text, symmetrize=how)) == edges
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_mean_is_exact_or_refused(seed):
+    random = np.random.default_rng(seed)
+    tenths = [random.integers(1, 10 ** random.integers(1, 4), size).tolist() for size in random.integers(1, 7, 3)]
+    rows = [("a", f"b{at}", weight / 10) for at, run in enumerate(tenths) for weight in run]
+    frame = pd.DataFrame(rows, columns=["source", "target", "weight"])
+    means = [Fraction(sum(run), 10 * len(run)) for run in tenths]
+    if any(mean.denominator % 3 == 0 for mean in means):
+        with pytest.raises(InputError, match="float-mean"):
+            load(frame, symmetrize="mean")
+    else:
+        whole = load(frame, symmetrize="mean").in_whole_numbers
+        assert [Fraction(weight) * whole.unit for weight in whole.dense[0, 1:]] == means
+
+
+def test_a_proof_of_version_1_about_a_rounded_mean_still_checks(write):
+    path = write(THIRD)
+    proof = verify.certify(path, ["d", "e"], symmetrize="float-mean").proof
+    stored = replace(proof, options={"symmetrize": "mean"}, decimals=None)
+    assert verify.check(path, stored).valid and verify.check(path, stored, symmetrize="mean", expect="recovered").valid
 
 
 def test_a_whole_float_beside_an_integer_is_that_integer():

@@ -32,7 +32,7 @@ def load(data: object, **reading: Unpack[Reading]) -> Instance:
         data: A path, an array, a SciPy sparse matrix, a DataFrame, a NetworkX or igraph graph, or an ``Instance``.
         format: The file's format, where its name and its contents leave doubt.
         weight: The column, attribute or array that holds the weights; ``"none"`` gives each edge the weight 1.
-        symmetrize: ``sum``, ``mean`` or ``max``: how to merge repeated and opposite edges.
+        symmetrize: ``sum``, ``mean`` or ``max`` of repeated and opposite edges; ``float-sum`` and ``float-mean`` round.
         header: Whether the first line names the columns.
         row_labels: Whether the first column of a table holds labels.
         comments: Whether lines that open with # or % are comments.

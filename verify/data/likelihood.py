@@ -39,13 +39,9 @@ class LogRatio:
             raise _infinite(f"one of them has no mass at {draws[~np.isfinite(ratios)][0]}")
         return ratios
 
-    def means(self) -> tuple[float, float]:
-        """alpha = D(P || Q) and beta = -D(Q || P), by numerical summation or integration."""
-        return self._mean(self._inside), self._mean(self._outside)
-
-    def _mean(self, law: Any) -> float:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+    def mean(self, law: Any) -> float:
+        """D(P || Q) under P, and -D(Q || P) under Q, by numerical summation or integration."""
+        with warnings.catch_warnings(action="ignore"):
             mean = self._summed(law) if self._density == "logpmf" else self._integrated(law)
         if not math.isfinite(mean):
             raise _infinite("its mean does not converge")
@@ -61,10 +57,6 @@ class LogRatio:
         )
         return math.nan if trouble else float(mean)
 
-    def names(self) -> dict[str, str]:
-        """P and Q as they would be typed, such as ``norm(1, scale=2)``."""
-        return {"p": _name(self._inside), "q": _name(self._outside)}
-
 
 def _is_discrete(name: str, law: Any) -> bool:
     family = getattr(law, "dist", None)
@@ -72,11 +64,12 @@ def _is_discrete(name: str, law: Any) -> bool:
         raise InputError(f"{name} must be a frozen scipy.stats distribution, such as scipy.stats.norm(1, 1)")
     low, high = law.support()
     if np.ndim(low) or not low <= high:
-        raise InputError(f"{name} = {_name(law)} must be one distribution, with valid parameters")
+        raise InputError(f"{name} = {law_name(law)} must be one distribution, with valid parameters")
     return isinstance(family, stats.rv_discrete)
 
 
-def _name(law: Any) -> str:
+def law_name(law: Any) -> str:
+    """A distribution as it would be typed, such as ``norm(1, scale=2)``."""
     arguments = [*map(str, law.args), *(f"{key}={value}" for key, value in law.kwds.items())]
     return f"{law.dist.name}({', '.join(arguments)})"
 

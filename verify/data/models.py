@@ -11,12 +11,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from verify.arrays import Floats, Integers, Rows, row_blocks
 from verify.case import SIGNALS
 from verify.data import load
 from verify.data.forms import Matrix
-from verify.data.storage import matrix_of_pairs, pair_keys, run_starts, suits_dense
+from verify.data.storage import matrix_of_pairs, pair_keys, run_starts
 from verify.errors import ON_COMMAND_LINE, InputError, option, whole_number
 from verify.instance import Instance, Model
 from verify.limits import require_dense, require_sparse
@@ -53,18 +54,18 @@ def generate(model: str, *, n: Size, k: Size, mu: Any = None, p: Any = None, q: 
     require_sparse(n, 0)
     placing, outside, inside = np.random.default_rng(seed).spawn(3)
     groups = np.sort(placing.permutation(n)[: n if model == "blocks" else k].reshape(-1, k))
-    signals: dict[str, Any]
     if model == "gaussian":
         alpha, beta = _finite("mu", mu), 0.0
-        signals = {"mu": alpha}
+        signals: dict[str, float | str] = {"mu": alpha}
         matrix = _symmetric_draws(n, outside.standard_normal)
         matrix[np.ix_(groups[0], groups[0])] += alpha
         np.fill_diagonal(matrix, 0)
     elif model == "likelihood-ratio":
-        from verify.data.likelihood import LogRatio
+        from verify.data.likelihood import LogRatio, law_name
 
         ratio = LogRatio(p, q)
-        (alpha, beta), signals = ratio.means(), ratio.names()
+        alpha, beta = ratio.mean(p), ratio.mean(q)
+        signals = {"p": law_name(p), "q": law_name(q)}
         matrix = _symmetric_draws(n, lambda shape: ratio.draw(q, shape, outside))
         matrix[np.ix_(groups[0], groups[0])] = _symmetric_draws(k, lambda shape: ratio.draw(p, shape, inside))
     else:
@@ -122,9 +123,7 @@ def _group_of(n: int, groups: Integers) -> Rows:
     return group
 
 
-def _planted_graph(
-    n: int, groups: Integers, p: float, q: float, inside: np.random.Generator, outside: np.random.Generator
-) -> Matrix:
+def _planted_graph(n: int, groups: Integers, p: float, q: float, inside: Generator, outside: Generator) -> Matrix:
     count, k = groups.shape
     all_pairs, group_pairs = n * (n - 1) // 2, k * (k - 1) // 2
     require_sparse(n, round(q * all_pairs + p * count * group_pairs))
@@ -136,18 +135,16 @@ def _planted_graph(
     first, second = _pair_at(index, k)
     keys = np.concatenate([between, pair_keys(groups[block, first], groups[block, second])])
     keys.sort()
-    return matrix_of_pairs(n, keys[run_starts(keys)], None, dense=suits_dense(n, len(keys)))
+    return matrix_of_pairs(n, keys[run_starts(keys)], None)
 
 
 def _pair_at(index: Integers, n: int) -> tuple[Integers, Integers]:
     """Number the n (n - 1) / 2 pairs of n points on a circle: first all neighbours, then all two apart, and so on."""
     gap, first = np.divmod(index, n)
-    second = first + gap + 1
-    second[second >= n] -= n
-    return first, second
+    return first, (first + gap + 1) % n
 
 
-def _successes(trials: int, chance: float, random: np.random.Generator) -> Integers:
+def _successes(trials: int, chance: float, random: Generator) -> Integers:
     """Which of many independent trials succeed, perhaps with repeats, in time linear in their number.
 
     Darts that hit each trial at rate 1 until the time -log(1 - c) hit it with probability c. A larger chance lets
@@ -160,10 +157,8 @@ def _successes(trials: int, chance: float, random: np.random.Generator) -> Integ
     if chance <= _RARE:
         return hits
     rest = (chance - _RARE) / (1 - _RARE)
-    runs = row_blocks(trials, 1)
-    return np.concatenate(
-        [hits, *(run.start + np.flatnonzero(again.random(run.stop - run.start) < rest) for run in runs)]
-    )
+    later = [run.start + np.flatnonzero(again.random(run.stop - run.start) < rest) for run in row_blocks(trials, 1)]
+    return np.concatenate([hits, *later])
 
 
 def _require_signals(model: str, given: dict[str, Any]) -> None:

@@ -30,10 +30,10 @@ def is_whole(text: str) -> bool:
 
 
 def is_fraction(text: str) -> bool:
-    return is_number(text) and float(_plain(text)) % 1 > 0
+    return is_number(text) and float(plain_number(text)) % 1 > 0
 
 
-def _plain(text: str) -> str:
+def plain_number(text: str) -> str:
     return text.replace(",", ".").replace("\u2212", "-").strip()
 
 
@@ -99,7 +99,7 @@ def read_numbers(texts: list[str] | NDArray, place: Place, delimiter: str | None
     except ValueError:
         values = np.array([_unusual(cell.decode().strip(), at, place) for at, cell in enumerate(cells)])
     for cell in dict.fromkeys(cells[(values == 0) | (values >= EXACT_INTEGERS) | (values <= -EXACT_INTEGERS)].tolist()):
-        if _is_lost(_plain(cell.decode())):
+        if _is_lost(plain_number(cell.decode())):
             raise _inexact(cell.decode(), place(cells.tolist().index(cell)))
     # Where semicolons separate the cells, a comma marks decimals, and 1.234 is often a thousand and more.
     mark = b"." if delimiter == ";" else b","
@@ -114,7 +114,7 @@ def _unusual(cell: str, index: int, place: Place) -> float:
     if not is_number(cell):
         advice = ": save percentages as plain numbers" if cell.endswith("%") else ""
         raise InputError(f"{place(index)} is {cell[:40]!r}, which is not a number{advice}")
-    return float(_plain(cell))
+    return float(plain_number(cell))
 
 
 def require_exact(weights: NDArray | None, text: str) -> None:

@@ -1,7 +1,9 @@
 """The input rules, which make one symmetric matrix with a zero diagonal from a table or from arcs.
 
-Sums and means are those of the typed decimals: 0.1 + 0.2 is 0.3.
+Sums and means are those of the typed decimals, so 0.1 + 0.2 is 0.3, and one that would be rounded is refused.
 """
+
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +11,15 @@ from numpy.typing import NDArray
 from verify.arrays import Floats, Integers, Labels
 from verify.case import is_finite_and_symmetric
 from verify.data.forms import Arcs, Matrix, ask, counted, pair_name
-from verify.data.numbers import EXACT_INTEGERS, exact_floats, require_finite
-from verify.data.storage import matrix_of_pairs, pair_keys, run_starts, suits_dense
-from verify.decimals import decimal_places, whole_numbers
+from verify.data.numbers import EXACT_INTEGERS, Place, exact_floats, require_finite
+from verify.data.storage import matrix_of_pairs, pair_keys, run_starts
+from verify.decimals import MAX_MULTIPLE, decimal_places, whole_numbers
 from verify.instance import Instance
 from verify.limits import require_dense, require_sparse
 
 MERGES = ("sum", "mean", "max")
 FLOAT_MERGES = ("float-sum", "float-mean")
-"""The same in floating point, which is what the hash in a proof of version 1 is about."""
+"""The same in floating point, for users who accept rounding, and for the hash in a proof of version 1."""
 UNIT_DIAGONAL = "The diagonal was not zero, and was dropped: it was 1 throughout."
 
 _SUMS = ("sum", "float-sum")
@@ -38,15 +40,15 @@ def from_matrix(values: Matrix, labels: Labels, notes: list[str], symmetrize: st
         return Instance(values, labels, notes=tuple(notes))
     entries = values.tocoo(copy=False)
     arcs = Arcs(entries.row, entries.col, entries.data, labels, notes, entries=True)
-    return from_arcs(arcs, symmetrize, keep_sparse=True)
+    return from_arcs(arcs, symmetrize, dense=False)
 
 
 def _from_dense(values: NDArray, labels: Labels, notes: list[str], symmetrize: str | None) -> Instance:
     n = len(values)
     require_dense(n, copies=0 if values.dtype == np.float64 else 1.5)
 
-    def place(index: int) -> str:
-        return f"the cell {pair_name(labels, *divmod(index, n))}"
+    def place(index: int, noun: str = "cell") -> str:
+        return f"the {noun} {pair_name(labels, *divmod(index, n))}"
 
     matrix = exact_floats(values, place)
     if matrix.diagonal().any():
@@ -58,12 +60,12 @@ def _from_dense(values: NDArray, labels: Labels, notes: list[str], symmetrize: s
     if symmetrize in _SUMS or not is_finite_and_symmetric(matrix):
         require_dense(n, copies=4)
         require_finite(matrix, place)
-        matrix = _symmetrized(matrix, labels, symmetrize, values.dtype, notes)
+        matrix = _symmetrized(matrix, symmetrize, values.dtype, notes, lambda index: place(index, "pair"))
         require_finite(matrix, lambda index: f"the sum at {place(index)}")
     return Instance(matrix.T if np.isfortran(matrix) else matrix, labels, notes=tuple(notes))
 
 
-def _symmetrized(matrix: Floats, labels: Labels, symmetrize: str | None, dtype: np.dtype, notes: list[str]) -> Floats:
+def _symmetrized(matrix: Floats, symmetrize: str | None, dtype: np.dtype, notes: list[str], place: Place) -> Floats:
     present = matrix != 0
     if not np.triu(present).any() or not np.tril(present).any():
         notes.append(_MIRRORED)
@@ -72,15 +74,15 @@ def _symmetrized(matrix: Floats, labels: Labels, symmetrize: str | None, dtype: 
         notes.append(_ONE_WAY.format(counted(int(np.count_nonzero(present > present.T)), "arc")))
         return np.maximum(matrix, matrix.T)
     if not symmetrize:
-        rows, columns = np.nonzero(np.triu(matrix != matrix.T))
-        above = matrix[rows, columns]
-        _require_agreement(labels, pair_keys(rows, columns), above, matrix[columns, rows], matrix[present], dtype)
+        at = np.flatnonzero(np.triu(matrix != matrix.T))
+        _require_agreement(matrix.flat[at], matrix.T.flat[at], matrix[present], dtype, lambda index: place(at[index]))
     notes.append(_MERGED.format(symmetrize) if symmetrize else _AVERAGED)
     if symmetrize == "max":
         return np.maximum(matrix, matrix.T)
     count = 1 if symmetrize in _SUMS else 2
-    if (places := _exact_places(matrix, symmetrize, 2)) is not None:
-        return (whole_numbers(matrix, places) + whole_numbers(matrix.T, places)) / float(count * 10**places)
+    if symmetrize in MERGES and (places := decimal_places(matrix)) is not None:
+        totals = whole_numbers(matrix, places) + whole_numbers(matrix.T, places)
+        return _exact_quotients(totals, np.array(float(count)), places, symmetrize, place)
     with np.errstate(over="ignore"):
         merged = (matrix + matrix.T) / count
         overflowed = np.isinf(merged)
@@ -88,20 +90,17 @@ def _symmetrized(matrix: Floats, labels: Labels, symmetrize: str | None, dtype: 
     return merged
 
 
-def _require_agreement(
-    labels: Labels, pairs: Integers, first: Floats, second: Floats, nonzeros: Floats, dtype: np.dtype | None
-) -> None:
+def _require_agreement(first: Floats, second: Floats, nonzeros: Floats, dtype: np.dtype | None, place: Place) -> None:
     """Refuse two weights that differ by more than the rounding of ``dtype``, at their own size or a typical one."""
     typical = np.quantile(np.abs(nonzeros[:: 1 + len(nonzeros) // 10_000]), 0.5, method="lower")
     size = np.maximum(np.maximum(np.abs(first), np.abs(second)), typical)
     with np.errstate(over="ignore"):
         apart = np.flatnonzero(np.abs(first - second) > _ROUNDING.get(dtype, 0.0) * size)
     for at in apart[:1]:
-        pair = pair_name(labels, *divmod(pairs[at], 2**32))
-        raise ask(f"the pair {pair} has the weights {first[at]} and {second[at]}. To merge them", symmetrize=MERGES)
+        raise ask(f"{place(at)} has the weights {first[at]} and {second[at]}. To merge them", symmetrize=MERGES)
 
 
-def from_arcs(arcs: Arcs, symmetrize: str | None, *, keep_sparse: bool = False) -> Instance:
+def from_arcs(arcs: Arcs, symmetrize: str | None, *, dense: bool | None = None) -> Instance:
     """The order of the arcs never changes the matrix."""
     n = len(arcs.labels)
     require_sparse(n, len(arcs.tails) // 2)
@@ -125,8 +124,7 @@ def from_arcs(arcs: Arcs, symmetrize: str | None, *, keep_sparse: bool = False) 
         keys = keys[weights != 0]
         weights = weights[weights != 0]
     require_sparse(n, len(keys))
-    matrix = matrix_of_pairs(n, keys, weights, dense=not keep_sparse and suits_dense(n, len(keys)))
-    return Instance(matrix, arcs.labels, notes=tuple(notes))
+    return Instance(matrix_of_pairs(n, keys, weights, dense=dense), arcs.labels, notes=tuple(notes))
 
 
 def _merged(arcs: Arcs, symmetrize: str | None, dtype: np.dtype | None) -> tuple[Integers, Floats | None]:
@@ -149,50 +147,65 @@ def _merged(arcs: Arcs, symmetrize: str | None, dtype: np.dtype | None) -> tuple
         arcs.notes.append(_ONE_WAY.format(counted(2 * len(pairs) - len(keys), "arc")))
     if len(pairs) == len(keys) and not (symmetrize and zeros_count):
         return pairs, weights
+    starts = np.flatnonzero(first)
+
+    def place(index: int) -> str:
+        return f"the pair {pair_name(arcs.labels, *divmod(pairs[index], 2**32))}"
+
     if symmetrize:
         arcs.notes.append(_MERGED.format(symmetrize))
         weights = np.ones(len(keys)) if weights is None else weights
-        merged = _merge(weights, np.flatnonzero(first), symmetrize, zeros_count=zeros_count)
-        require_finite(merged, lambda index: f"the sum at {pair_name(arcs.labels, *divmod(pairs[index], 2**32))}")
+        merged = _merge(weights, starts, symmetrize, place, zeros_count=zeros_count)
+        require_finite(merged, lambda index: f"the sum at {place(index)}")
         return pairs, merged
     if not arcs.entries:
         arcs.notes.append(f"Merged {counted(len(keys) - len(pairs), 'repeated or reversed edge')} of equal weight.")
-    repeats = np.flatnonzero(~first)
-    if weights is None or np.array_equal(weights[repeats], weights[repeats - 1]):
-        return pairs, None if weights is None else weights[first]
-    starts = np.flatnonzero(first)
+    if weights is None:
+        return pairs, None
     low = np.minimum.reduceat(weights, starts)
     high = np.maximum.reduceat(weights, starts)
-    _require_agreement(arcs.labels, pairs, low, high, np.sort(weights), dtype)
+    if np.array_equal(low, high):
+        return pairs, low
+    _require_agreement(low, high, np.sort(weights), dtype, place)
     arcs.notes.append(_AVERAGED)
-    return pairs, _merge(weights, starts, "float-mean")
+    return pairs, _merge(weights, starts, "float-mean", place)
 
 
-def _merge(weights: Floats, starts: Integers, how: str, *, zeros_count: bool = False) -> Floats:
+def _merge(weights: Floats, starts: Integers, how: str, place: Place, *, zeros_count: bool = False) -> Floats:
     """Merge each run of weights. Where zeros count, a weight that is alone is merged with a zero."""
     sizes = np.diff(starts, append=len(weights))
     if how == "max":
         largest = np.maximum.reduceat(weights, starts)
         return np.where(zeros_count & (sizes == 1), np.maximum(largest, 0), largest)
-    counts = np.maximum(sizes, 2 if zeros_count else 1)
-    if (places := _exact_places(weights, how, int(counts.max()))) is not None:
-        totals = np.add.reduceat(whole_numbers(weights, places), starts)
-        return np.asarray(totals / (float(10**places) * (counts if how == "mean" else 1)))
+    counts = np.ones_like(sizes) if how in _SUMS else np.maximum(sizes, 2 if zeros_count else 1)
+    if how in MERGES and (places := decimal_places(weights)) is not None:
+        whole = whole_numbers(weights, places).astype(np.int64)
+        fits = int(sizes.max() + 1) * max(int(np.abs(whole).max()), 5**places) < EXACT_INTEGERS
+        kind = float if fits else object
+        return _exact_quotients(np.add.reduceat(whole.astype(kind), starts), counts.astype(kind), places, how, place)
     # A rounded sum of three or more terms depends on their order, so put them in increasing order.
     runs = np.repeat(np.arange(len(starts)), sizes)
     long = np.flatnonzero(sizes[runs] > 2)
     weights[long] = weights[long][np.lexsort((weights[long], runs[long]))]
     with np.errstate(over="ignore", invalid="ignore"):
         totals = np.add.reduceat(weights, starts)
-    if how.endswith("sum"):
-        return np.asarray(totals)
+        means = np.where(np.isfinite(totals), totals / counts, np.add.reduceat(weights / counts[runs], starts))
     agree = np.minimum.reduceat(weights, starts) == np.maximum.reduceat(weights, starts)
-    means = np.where(np.isfinite(totals), totals / counts, np.add.reduceat(weights / counts[runs], starts))
     return np.where(agree & (counts == sizes), weights[starts], means)
 
 
-def _exact_places(weights: Floats, how: str | None, terms: int) -> int | None:
-    """The decimal places, if any, at which ``terms`` weights add up exactly and their mean is rounded once."""
-    places = decimal_places(weights) if how in MERGES else None
-    fits = places is not None and terms * max(float(np.abs(weights).max()) * 10**places, 5**places) < EXACT_INTEGERS
-    return places if fits else None
+def _exact_quotients(totals: NDArray, counts: NDArray, places: int, how: str, place: Place) -> Floats:
+    """totals / (counts 10^places), for whole numbers. Claims about these floats must be claims about those values."""
+    merged = np.asarray(totals / (counts * 10**places), dtype=np.float64)
+    shown = decimal_places(merged)
+    # A quotient that is not the decimal shown is at least 1 / (count 10^places) from it, which its float would show.
+    if shown is not None and np.abs(merged).max() * 10.0 ** max(shown, places) * counts.max() < EXACT_INTEGERS / 4:
+        return merged
+    for value, total, count in np.broadcast(merged, totals, counts):
+        if Fraction(value if shown is None else str(value)) * int(count) * 10**places != int(total):
+            endless = totals % counts * (MAX_MULTIPLE % counts) % counts != 0
+            at = int(np.argmax(endless if endless.any() else np.abs(merged)))
+            doubt = f"the {how} at {place(at)} is about {merged.flat[at]}, and the weights then need over 15 digits"
+            advice = "Rounding can break ties, so merge and round the weights yourself. To merge them as floats"
+            raise ask(f"{doubt}. {advice}", symmetrize=f"float-{how}")
+    return merged

@@ -20,19 +20,14 @@ def pair_keys(first: Integers, second: Integers) -> Integers:
 
 def run_starts(keys: Integers) -> Mask:
     """Whether each of the sorted ``keys`` differs from the one before it."""
-    starts = np.ones(len(keys), dtype=bool)
-    np.not_equal(keys[1:], keys[:-1], out=starts[1:])
-    return starts
+    return np.append(True, keys[1:] != keys[:-1])[: len(keys)]
 
 
-def suits_dense(n: int, edges: float) -> bool:
-    """Whether an array is small, or hardly larger than the sparse form."""
-    return n <= _ALWAYS_DENSE or (n <= MAX_DENSE_VERTICES and 8 * edges >= n * n)
-
-
-def matrix_of_pairs(n: int, keys: Integers, weights: Floats | None, *, dense: bool) -> Matrix:
+def matrix_of_pairs(n: int, keys: Integers, weights: Floats | None, *, dense: bool | None = None) -> Matrix:
     """The symmetric matrix with nonzero ``weights``, or ones, at distinct sorted ``keys`` off the diagonal."""
     columns = keys.astype(np.int32)
+    if dense is None:  # An array, if it is small or hardly larger than the sparse form.
+        dense = n <= _ALWAYS_DENSE or (n <= MAX_DENSE_VERTICES and 8 * len(keys) >= n * n)
     if dense:
         require_dense(n)
         matrix, rows = np.zeros((n, n)), keys >> 32

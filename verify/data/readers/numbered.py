@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.arrays import Floats, Integers
 from verify.data.forms import Arcs, Grid, ask, is_two_sided, require_square
 from verify.data.numbers import is_whole, read_numbers, require_exact
 from verify.data.storage import pair_keys, run_starts
@@ -43,7 +42,7 @@ def read_matrix_market(text: str, reading: Reading) -> Grid | Arcs:
         return Grid(values, first_number=1)
     tails, heads, *weights = _columns(text, header, "%", ["i8", "i8"] + ["f8"] * (kind != "pattern"))
     _require_count(promised[0], len(tails), "entries")
-    arcs = _numbered_arcs(tails, heads, weights, (height, width), reading)
+    arcs = _numbered_arcs([tails, heads, *weights], (height, width), reading)
     keys = pair_keys(tails, heads) if symmetric else tails << 32 | heads
     keys = np.sort(keys if is_two_sided(reading) else keys[tails != heads])
     if (is_two_sided(reading) or "symmetrize" not in reading) and not run_starts(keys).all():
@@ -65,7 +64,7 @@ def read_dimacs(text: str, reading: Reading) -> Arcs:
     marks, tails, heads, *weights = _columns(text, header, "cn", ["U2", "i8", "i8"] + ["f8"] * weighted)
     for strange in marks[(marks != "e") & (marks != "a")][:1].tolist():
         raise InputError(f"a line opens with {strange!r}, where a DIMACS edge opens with 'e' or 'a'")
-    arcs = _numbered_arcs(tails, heads, weights, (n, n), reading)
+    arcs = _numbered_arcs([tails, heads, *weights], (n, n), reading)
     # Some files list each edge both ways, and count it once.
     if len(tails) != promised and len(np.unique(pair_keys(tails, heads))) != promised:
         _require_count(promised, len(tails), "edges")
@@ -91,7 +90,7 @@ def read_metis(text: str, reading: Reading) -> Arcs:
     tails = np.repeat(np.arange(1, n + 1), degrees)
     heads = np.array(cells[::step], dtype=np.int64)
     weights = [read_numbers(cells[1::2], lambda at: f"a weight of vertex {tails[at]}")] if step == 2 else []
-    arcs = _numbered_arcs(tails, heads, weights, (n, n), reading)
+    arcs = _numbered_arcs([tails, heads, *weights], (n, n), reading)
     keys = pair_keys(tails, heads)
     order = np.argsort(keys, kind="stable")
     up = order[(tails < heads)[order]]
@@ -104,7 +103,7 @@ def read_metis(text: str, reading: Reading) -> Arcs:
         _require_count(promised, len(up), "edges")
     if arcs.weights is not None and not np.array_equal(arcs.weights[up], arcs.weights[down]):
         return arcs
-    return _numbered_arcs(tails[kept], heads[kept], [column[kept] for column in weights], (n, n), reading)
+    return _numbered_arcs([column[kept] for column in (tails, heads, *weights)], (n, n), reading)
 
 
 def _header(text: str, comment: str, pattern: str, example: str) -> tuple[Line, list[int]]:
@@ -136,9 +135,8 @@ def _require_count(promised: int, found: int, things: str) -> None:
         raise InputError(f"the header promises {promised} {things}, but the file has {found}")
 
 
-def _numbered_arcs(
-    tails: Integers, heads: Integers, weights: list[Floats], shape: tuple[int, int], reading: Reading
-) -> Arcs:
+def _numbered_arcs(columns: list[NDArray], shape: tuple[int, int], reading: Reading) -> Arcs:
+    tails, heads, *weights = columns
     require_sparse(max(shape), 0)
     for ends, n in zip((tails, heads), shape, strict=True):
         for outside in ends[(ends < 1) | (ends > n)][:1]:

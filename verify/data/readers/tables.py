@@ -18,7 +18,7 @@ from verify.data.forms import (
     listed_arcs,
     require_square,
 )
-from verify.data.numbers import is_fraction, is_number, read_numbers
+from verify.data.numbers import is_fraction, is_number, plain_number, read_numbers
 from verify.data.readers import names as known
 from verify.data.readers.edge_list import KONECT, read_edge_list
 from verify.data.readers.layout import Layout, header_or_data, lay_out
@@ -31,6 +31,7 @@ from verify.reading import Reading
 _BRACKETED = re.compile(r"^[ \t]*\[?[(\[{]([^()\[\]{}\n]+)[)\]}]\]?,?[ \t]*$", re.MULTILINE)
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,])'([^'\"\n]*)'(?![^\s,])")
 _ARROW = "<?(-+|=+)>?|[\u2013\u2014\u2192\u2194]"
+_LEAST_IN_ORDER = 8  # So many measurements are in order by chance once in 20,000 times.
 _SIF_RELATIONS = {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp"}
 _NETWORKX_DATA = re.compile(r" \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+).*|'.*|)\}[ \t]*$", re.MULTILINE)
 
@@ -188,7 +189,11 @@ def _has_row_labels(rows: list[list[str]], has_header: bool, has_spare_column: b
 
 
 def _may_be_labels(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells) > 1 and all(map(INTEGER.fullmatch, cells))
+    """Whether the cells are distinct integers, or numbers that only rise or only fall, as wavelengths and times do."""
+    numbers = [float(plain_number(cell)) for cell in cells if is_number(cell)]
+    are_in_order = any(all(sign * left < sign * right for left, right in pairwise(numbers)) for sign in (1, -1))
+    are_integers = len(set(cells)) == len(cells) > 1 and all(map(INTEGER.fullmatch, cells))
+    return are_integers or (are_in_order and len(numbers) >= _LEAST_IN_ORDER)
 
 
 def _entries(table: Layout, lines: list[Line], width: int, labelled: bool, *, two_sided: bool) -> tuple[Floats, Mask]:
