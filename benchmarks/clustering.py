@@ -54,7 +54,6 @@ def public(folder: Path, names: Sequence[str], time_limit: float) -> Iterator[Se
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", default=(), help="just the public files whose names hold one of these")
-    parser.add_argument("--time-limit", type=float, default=300, help="seconds for each public file")
     options = parser.parse_args()
     if not options.only:
         count = 50 if options.quick else 1000

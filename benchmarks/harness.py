@@ -16,6 +16,8 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--quick", action="store_true", help="small inputs only")
     parser.add_argument("--seed", type=int, default=2027, help="the first seed of the random inputs")
     parser.add_argument("--data", type=Path, help="the folder of public data sets; without it their rows are skipped")
+    parser.add_argument("--index", type=Path, help="a table of your own real files, for benchmarks.features")
+    parser.add_argument("--time-limit", type=float, default=20, help="seconds for each search on real data")
     return parser
 
 

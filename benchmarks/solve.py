@@ -105,7 +105,6 @@ def main() -> None:
     parser.add_argument("--only", choices=["fresh", "public", "real"], help="print this table alone")
     parser.add_argument("--graphs", nargs="+", default=_FRESH, metavar="N,DENSITY,K", help="the fresh random graphs")
     parser.add_argument("--files", nargs="+", help="just the real files whose names hold one of these")
-    parser.add_argument("--time-limit", type=float, default=300, help="seconds for each real question")
     options = parser.parse_args()
     if options.only in (None, "fresh"):
         with tempfile.TemporaryDirectory() as folder:

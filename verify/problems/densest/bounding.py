@@ -38,11 +38,12 @@ _CALM_ENOUGH = 1.5
 # The first leaves of a node are looser for their residual than the later ones, by this factor for each round.
 _LOOSENESS_DECAY = 0.83
 # The estimate is expected to fall by these multiples of its last change and of the slack.
-_PROGRESS_TO_COME = 3.0
-_SLACK_TO_COME = 0.18
-# An estimate within this share of the slack from the level, that moves no more, will not close its node soon. One that
-# is further below needs no more cuts.
+_PROGRESS_TO_COME = 1.9
+_SLACK_TO_COME = 0.075
+# An estimate within this share of the slack from the level, that moves no more, will not close its node soon.
 _NEAR = 0.2
+# Once V has settled, about this share of the slack is left.
+_SETTLED = 0.35
 # No relaxation tells sets apart that differ by this many units of the grid for each member.
 _RESOLUTION = 2 ** (WEIGHT_BITS - 12)
 
@@ -138,11 +139,10 @@ class Bounding:
         """
         looseness = self._state.looseness
         is_wide = self._state.is_wide
-        renews_cuts = True
         before = math.inf
         calmest = choice = None
         for _ in range(_MOST_ROUNDS):
-            iterate = relaxation.advance(is_wide=is_wide, renews_cuts=renews_cuts)
+            iterate = relaxation.advance(is_wide=is_wide)
             if calmest is None or iterate.residual < _CALM_ENOUGH * calmest.residual:
                 calmest = iterate
             looseness *= _LOOSENESS_DECAY
@@ -171,12 +171,14 @@ class Bounding:
                 slack, looseness = self._try_iterate(relaxation, iterate)
                 calmest = None
                 is_stalled = is_stalled and (not patient or slack < gap / 2)
+            if choice is None and not self.is_closed and is_wide and gap + _SETTLED * slack < 0:
+                self._try_iterate(relaxation, relaxation.settle())
+                calmest = None
             if choice is None and (is_stalled or (holds_best and not patient)):
                 choice = branching.on_one_vertex(iterate.point.vectors)
             if choice or self.is_closed or not budget.allows():
                 break
             before = iterate.estimate
-            renews_cuts = not is_wide or gap > -_NEAR * slack
         if calmest is not None:
             _, looseness = self._try_iterate(relaxation, calmest)
         self._state = replace(self._state, looseness=looseness, is_wide=is_wide)

@@ -30,7 +30,7 @@ _NEARLY_WHOLE = 0.4
 # It mixes sets that break a limit with others if the count has this variance.
 _MIXED = 1.0
 # How much a vertex's share counts towards branching on it.
-_SHARE_POWER = 2
+_SHARE_POWER = 1.7
 
 
 @dataclass(frozen=True, eq=False)

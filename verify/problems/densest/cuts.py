@@ -44,6 +44,14 @@ class Cuts:
     def active(self) -> Cuts:
         return self[self.multipliers > 0]
 
+    def by_length(self) -> Cuts:
+        """In the order of their rows' lengths, so that the processor foresees the end of each loop over one."""
+        terms = np.ascontiguousarray(self.terms.T)
+        widths = np.count_nonzero(terms, axis=0)
+        linear = np.count_nonzero((terms != 0) & (np.sign(terms) != 2 * self.offsets + 1), axis=0)
+        order = np.argsort((widths * (widths - 1) // 2 + linear).astype(np.uint8), kind="stable")
+        return Cuts(self.terms.take(order, axis=0), self.offsets[order], self.multipliers[order])
+
     def joined(self, *others: Cuts) -> Cuts:
         """These cuts, and those of ``others`` that are new."""
         parts = (self, *others)

@@ -10,12 +10,11 @@ from verify.arrays import Floats
 from verify.problems.densest.cuts import Cuts
 from verify.problems.densest.point import Point
 
-# Tuned on random graphs and small networks. The multipliers answer _GAIN times (this violation less _MEMORY times the
+# Tuned on random graphs and small networks. The multipliers answer _GAIN times (this violation less a share of the
 # last), each at its rate.
-_GAIN = 2.07
-_MEMORY = 0.946
-_DIAGONAL_RATE = 0.58
-_CUT_RATE = 1.5
+_GAIN = 2.02
+_DIAGONAL_RATE = 0.47
+_CUT_RATE = 1.75
 # A cut's rate falls with this power of the number of others that share its entries, since their signs partly cancel.
 _CROWDING_POWER = 0.7
 
@@ -32,8 +31,9 @@ class Duals:
         lagrangian: The matrix D, with which <D, Y> plus a constant is the objective plus the multiplied constraints.
     """
 
-    def __init__(self, objective: Floats, point: Point, cuts: Cuts, inertia: float) -> None:
+    def __init__(self, objective: Floats, point: Point, cuts: Cuts, inertia: float, memory: float) -> None:
         m = self._m = len(point.diagonal)
+        self._memory = memory
         self._objective = objective
         self._cuts = cuts
         self._set_constraints(inertia)
@@ -50,7 +50,7 @@ class Duals:
         trend = self._product
         self._product = _gram(vectors, self._spare)
         self._spare = trend
-        trend *= -_MEMORY
+        trend *= -self._memory
         trend += self._product
         self._listed -= self._rows @ trend.ravel()
         self._listed -= self._drift
@@ -102,7 +102,7 @@ class Duals:
         self._rows = rows
         self._columns = columns
         self._constants = np.concatenate([np.zeros(m, np.float32), constants])
-        self._drift = rates * self._constants * (_GAIN * (1 - _MEMORY))
+        self._drift = rates * self._constants * (_GAIN * (1 - self._memory))
 
 
 def _gram(vectors: Floats, out: Floats) -> Floats:

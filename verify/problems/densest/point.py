@@ -10,12 +10,11 @@ from scipy.linalg import lapack
 
 from verify.arrays import Floats, Mask
 from verify.problems.densest.cuts import Cuts
+from verify.problems.densest.regimes import Regime
 
 # The first rank, for each square root of m. Random graphs need that much, and large real ones far less.
 _RANK_PER_ROOT = 3.6
 _MOST_COLD_RANK = 64
-# V keeps so many faint columns beyond those in use. The rank grows from them.
-_SPARE_COLUMNS = 8
 _NOISE = 0.1
 # Conditioning on a vertex that is all but decided would amplify noise, so this is added to its variance.
 _VARIANCE_FLOOR = 0.04
@@ -85,12 +84,13 @@ class Point:
     def nbytes(self) -> int:
         return sum(part.nbytes for part in (self.vectors, self.signs, *vars(self.cuts).values()))
 
-    def resized(self, velocity: Floats, faint: float, random: np.random.Generator) -> tuple[Point, Floats]:
-        """The point with orthogonal columns and just its spare ones, of squared length ``faint``, and its velocity."""
+    def resized(self, velocity: Floats, regime: Regime, random: np.random.Generator) -> tuple[Point, Floats]:
+        """The point with orthogonal columns and just the regime's spare ones, and its velocity."""
         m = len(self.diagonal)
+        faint = regime.faint
         rest = self.vectors[:, 1:]
         sizes, directions, _ = lapack.ssyevd(rest.T @ rest)
-        rank = min(int(np.count_nonzero(sizes > faint)) + _SPARE_COLUMNS, m)
+        rank = min(int(np.count_nonzero(sizes > faint)) + regime.spare_columns, m) or 1
         kept = directions[:, -rank:]
         rotation = np.zeros((len(sizes) + 1, rank + 1), np.float32)
         rotation[0, 0] = 1

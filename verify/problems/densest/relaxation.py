@@ -14,12 +14,15 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import lapack
 
 from verify.arrays import Floats
+from verify.problems.densest.centring import Centring
 from verify.problems.densest.cuts import Cuts
 from verify.problems.densest.duals import Duals, times
 from verify.problems.densest.point import Point
 from verify.problems.densest.polytope import Polytope, Projection
+from verify.problems.densest.regimes import SETTLING, TRIANGLES, WIDE_CUTS, Regime
 from verify.problems.densest.separation import violated_triangles, violated_wide_cuts
 from verify.proof.bound.leaf import Quadratic
 from verify.proof.format import mirror
@@ -27,7 +30,6 @@ from verify.proof.format import mirror
 # A round has so many bursts of steps. Each burst starts by fitting the step sizes to V and the Lagrangian.
 _BURSTS = 3
 _STEPS = 14
-_MOMENTUM = 0.857
 # How much heavier x is to move than an entry of X. It appears in many more constraints.
 _INERTIA = 4.0
 _INERTIA_PER_MEMBER = 0.2
@@ -40,14 +42,15 @@ _SCALE = 0.55
 _LINEAR_SHARE = 0.3
 # Its scale is changed until the multipliers move between these amounts for each unit that Y does: by at most so many
 # doublings in a round, and in all. A child gives back a share of them.
-_LOW_BALANCE = 0.25
-_HIGH_BALANCE = 2.0
+_LOW_BALANCE = 0.16
+_HIGH_BALANCE = 1.7
 _STEEPEST = 0.7
 _MOST_DOUBLINGS = 7
 _RETURN = 0.15
-# The squared length of V's spare columns. Wide cuts keep moving the optimum, so then they must be quicker to grow.
-_SPARE_SIZE = 0.0007
-_SPARE_SIZE_IF_WIDE = 0.004
+# While V settles, the objective weighs this many times as much.
+_SETTLING_WEIGHT = 4.7
+# A new column's squared length is its eigenvalue, within these limits.
+_NEW_SIZES = (1e-7, 0.1)
 _TRIANGLES_PER_VERTEX = 16
 _MOST_TRIANGLES = 8000
 
@@ -85,7 +88,8 @@ class Relaxation:
         self.polytope = Polytope(self.m, k, form.limits)
         self._random = np.random.default_rng(self.m)
         self._prices: Floats = np.zeros(len(self.polytope.most), np.float32)
-        pairs, linear = self._centred(form)
+        self._centring = Centring(form, self.polytope)
+        pairs, linear = self._centring.centred()
         self.scale: float = _SCALE * k**0.7 / self._size(pairs, linear)
         unit = -exponent - math.log2(self.scale)
         if start is not None and abs(start.unit - unit) <= _MOST_DOUBLINGS:
@@ -102,42 +106,26 @@ class Relaxation:
         self._top_speed = 0.15 * max(1.0, math.sqrt(self.m / 110))
         self._top_pace = 1.0
 
-    def advance(self, *, is_wide: bool = False, renews_cuts: bool = True) -> Iterate:
-        """Renew the cuts and the rank, and run one round of steps. ``is_wide`` seeks cuts beyond the triangles."""
+    def advance(self, *, is_wide: bool = False) -> Iterate:
+        """Renew the cuts, and run one round of steps. ``is_wide`` seeks cuts beyond the triangles."""
         cuts = self.point.cuts.active()
-        if renews_cuts:
-            cuts = cuts.joined(*self._new_cuts(cuts, is_wide))
-        size = _SPARE_SIZE_IF_WIDE if is_wide else _SPARE_SIZE
-        point, self._velocity = self.point.resized(self._velocity, size, self._random)
-        self.polytope.restore(point.vectors)
-        duals = Duals(self._objective, point, cuts, self._inertia)
-        vectors = point.vectors
-        pace = point.pace
-        for _ in range(_BURSTS):
-            origin = vectors.copy()
-            speeds = self._burst(vectors, duals, self._step_sizes(vectors, duals.lagrangian) * pace)
-            early = sum(speeds[: _STEPS // 2])
-            late = sum(speeds[_STEPS // 2 :])
-            residual = late / pace / self.scale
-            # Much movement that leads nowhere and does not die down: the steps are too long.
-            if np.linalg.norm(vectors - origin) < 0.23 * (early + late) and late > 0.83 * early > 1e-4:
-                self._top_pace = max(_SAFE_PACE * pace, 0.2)
-                pace = max(_SLOWER * pace, 1e-3)
-            else:
-                pace = min(_FASTER * pace, self._top_pace)
-        self.point = replace(duals.at(point), vectors=vectors, pace=pace)
-        estimate = duals.value(vectors) / self.scale + self._offset
-        iterate = Iterate(self.point, self.scale, duals.lagrangian, self._prices * (2 / self.scale), estimate, residual)
-        # While V is at its top speed, a heavier objective would not move it faster.
-        self._rescale(max(duals.balance, _LOW_BALANCE) if min(speeds) == self._top_speed else duals.balance)
+        cuts = cuts.joined(*self._new_cuts(cuts, is_wide))
+        iterate, balance = self._round(cuts, WIDE_CUTS if is_wide else TRIANGLES)
+        self._rescale(balance)
+        return iterate
+
+    def settle(self) -> Iterate:
+        """Run a round that leaves the estimate about where it is, and brings the multipliers' bound close to it."""
+        self._reweigh(_SETTLING_WEIGHT)
+        iterate, _ = self._round(self.point.cuts.active(), SETTLING)
+        self._reweigh(1 / _SETTLING_WEIGHT)
         return iterate
 
     def lagrangian(self, iterate: Iterate) -> tuple[Floats, Floats]:
         """The quadratic and linear parts of the Lagrangian in the units of W, without the limits' terms."""
-        moved, gained = self._moved()
-        pairs = mirror(iterate.lagrangian[1:, 1:].astype(float)) / iterate.scale + moved
-        linear = iterate.lagrangian[0, 1:].astype(float) * (2 / iterate.scale) - gained + self._linear_means
-        return pairs, linear
+        pairs = mirror(iterate.lagrangian[1:, 1:].astype(float)) / iterate.scale
+        linear = iterate.lagrangian[0, 1:].astype(float) * (2 / iterate.scale)
+        return self._centring.restored(pairs, linear)
 
     def marginal_gains(self, iterate: Iterate) -> tuple[Floats, Floats]:
         """What each vertex adds to the solution, beyond the marginal one of its side, and how much that varies."""
@@ -151,32 +139,48 @@ class Relaxation:
             gains[places] -= (gains[ranked[:total]].min() + gains[ranked[total:]].max()) / 2
         return gains, np.linalg.norm(images[1:, 1:], axis=1)
 
-    def _centred(self, form: Quadratic) -> tuple[Floats, Floats]:
-        """W and h with the same objective, up to a constant, and with rows whose mean is about zero on each side.
+    def _round(self, cuts: Cuts, regime: Regime) -> tuple[Iterate, float]:
+        """Gives the balance too: how far the multipliers moved for each unit that Y did."""
+        point, self._velocity = self.point.resized(self._velocity, regime, self._random)
+        self.polytope.restore(point.vectors)
+        duals = Duals(self._objective, point, cuts.by_length(), self._inertia, regime.memory)
+        if regime.new_columns:
+            columns = self._rising(duals.lagrangian, regime.new_columns)
+            point = replace(point, vectors=np.hstack([point.vectors, columns]))
+            self._velocity = np.hstack([self._velocity, 0 * columns])
+        vectors = point.vectors
+        pace = point.pace
+        for _ in range(_BURSTS):
+            origin = vectors.copy()
+            steps = self._step_sizes(vectors, duals.lagrangian) * (regime.stride * pace)
+            speeds = self._burst(vectors, duals, steps, regime.momentum)
+            early = sum(speeds[: _STEPS // 2])
+            late = sum(speeds[_STEPS // 2 :])
+            residual = late / pace / self.scale
+            # Much movement that leads nowhere and does not die down: the steps are too long.
+            if np.linalg.norm(vectors - origin) < 0.23 * (early + late) and late > 0.83 * early > 1e-4:
+                self._top_pace = max(_SAFE_PACE * pace, 0.2)
+                pace = max(_SLOWER * pace, 1e-3)
+            else:
+                pace = min(_FASTER * pace, self._top_pace)
+        self.point = replace(duals.at(point), vectors=vectors, pace=pace)
+        estimate = duals.value(vectors) / self.scale + self._centring.offset
+        iterate = Iterate(self.point, self.scale, duals.lagrangian, self._prices * (2 / self.scale), estimate, residual)
+        # While V is at its top speed, a heavier objective would not move it faster.
+        return iterate, max(duals.balance, _LOW_BALANCE) if min(speeds) == self._top_speed else duals.balance
 
-        As the sums of x are fixed, terms u_i + u_j in W are linear ones. Left in W, they would shorten the steps.
-        """
-        polytope = self.polytope
-        sides = polytope.sides[1:]
-        marks = polytope.marks[:, 1:].astype(float)
-        averages = marks / marks.sum(axis=1)[:, None]
-        pairs = form.pairs.astype(float)
-        means = pairs @ averages.T
-        self._levels = means - (averages @ means)[sides] / 2
-        moved, gained = self._moved()
-        pairs -= moved
-        linear = form.linear + gained + pairs.diagonal()
-        np.fill_diagonal(pairs, 0)
-        means = averages @ linear
-        self._linear_means = means[sides]
-        self._offset = float(polytope.totals @ means)
-        return pairs, linear - self._linear_means
-
-    def _moved(self) -> tuple[Floats, Floats]:
-        """What centring takes from W, and what it adds to h in its place."""
-        polytope = self.polytope
-        half = self._levels @ polytope.marks[:, 1:]
-        return half + half.T, 2 * self._levels @ polytope.totals
+    def _rising(self, lagrangian: Floats, count: int) -> Floats:
+        """New columns for V: the leading eigenvectors of the Lagrangian, among those that sum to zero on each side."""
+        projection = Projection(self.polytope, self.polytope.marks.sum(axis=0)[:, None], self._prices)
+        matrix = mirror(lagrangian)
+        matrix[0] = matrix[:, 0] = 0
+        projection.keep_sums(matrix)
+        projection.keep_sums(matrix.T)
+        values, directions, found, *_ = lapack.ssyevr(matrix.T, range="I", il=max(self.m + 2 - count, 1), iu=self.m + 1)
+        columns = directions[:, :found] * np.sqrt(np.clip(values[:found], *_NEW_SIZES))
+        columns[0] = 0
+        projection.keep_sums(columns)
+        return np.asarray(columns)
 
     def _size(self, pairs: Floats, linear: Floats) -> float:
         """The Frobenius norm for noise, and more where a few large eigenvalues stand out."""
@@ -198,11 +202,13 @@ class Relaxation:
         doublings = math.log2(min(max(balance, _LOW_BALANCE), _HIGH_BALANCE) / balance) / 2
         unit = float(np.clip(self.point.unit - np.clip(doublings, -_STEEPEST, _STEEPEST), *self._units))
         if unit != self.point.unit:
-            ratio = 2 ** (self.point.unit - unit)
-            self.point = self.point.in_unit(unit)
-            self.scale *= ratio
-            self._objective *= ratio
-            self._prices = self._prices * ratio
+            self._reweigh(2 ** (self.point.unit - unit))
+
+    def _reweigh(self, ratio: float) -> None:
+        self.point = self.point.in_unit(self.point.unit - math.log2(ratio))
+        self.scale *= ratio
+        self._objective *= ratio
+        self._prices = self._prices * ratio
 
     def _step_sizes(self, vectors: Floats, lagrangian: Floats) -> Floats:
         """A step for each entry of V: shorter in a long column, and in a row where the Lagrangian curves sharply."""
@@ -214,7 +220,7 @@ class Relaxation:
         steps[1:] = 1 / (sizes + (1.07 * stiffness + 0.32 * stiffness.mean() + 1e-3)[:, None])
         return steps
 
-    def _burst(self, vectors: Floats, duals: Duals, steps: Floats) -> list[float]:
+    def _burst(self, vectors: Floats, duals: Duals, steps: Floats, momentum: float) -> list[float]:
         """Move ``vectors`` in place, within the polytope, and give the length of each move."""
         projection = Projection(self.polytope, steps, self._prices)
         velocity = self._velocity
@@ -224,7 +230,7 @@ class Relaxation:
             push = times(duals.lagrangian, vectors)
             push *= steps
             projection.keep_sums(push)
-            velocity *= _MOMENTUM
+            velocity *= momentum
             velocity += push
             if self.polytope.inequalities:
                 velocity[:, 0] -= projection.correction(vectors[:, 0] + velocity[:, 0])

@@ -104,8 +104,12 @@ class Search:
             return
         if self._earlier is not None and bounds.continue_tree(self._earlier, workers, checkpoint):
             return
+        # On a small graph the certificate is quicker than the loads.
+        is_small = self._subject.n <= LARGE
+        if is_small and self._is_recovered(self._subject.n):
+            return
         size = bounds.reduce()
-        if not (bounds.is_settled or self._is_recovered(size)):
+        if not (bounds.is_settled or (not is_small and self._is_recovered(size))):
             bounds.search_kernels(size, workers, checkpoint)
 
     def _is_recovered(self, size: int) -> bool:

@@ -13,7 +13,7 @@ _MOST_IN_TRIPLES = 256
 _STARTS_PER_VERTEX = 4
 # tries so many swaps at each width, and keeps a cut that is violated by this much.
 _SWAPS = {4: 2, 5: 2}
-_LEAST_VIOLATION = 0.005
+_LEAST_VIOLATION = 0.011
 # It draws on the vertices whose shares are at least this far from 0 and 1.
 _UNDECIDED = 0.01
 _MOST_IN_POOL = 256

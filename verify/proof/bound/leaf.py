@@ -106,16 +106,18 @@ def _add_cuts(form: Quadratic, leaf: Step) -> int:
     offsets = leaf.integers("cut_offsets", (len(terms),), -MAX_CUT_WIDTH, MAX_CUT_WIDTH).astype(np.int64)
     weights = leaf.integers("cut_weights", (len(terms),), 0, MAX_WEIGHT).astype(np.int64)
     require(weights.sum() <= MAX_CUT_TOTAL, "the cuts of a leaf weigh too much")
+    first, second = np.triu_indices(terms.shape[1], 1)
     for start in range(0, len(terms), _CUTS_AT_ONCE):
         run = slice(start, start + _CUTS_AT_ONCE)
-        part = terms[run].astype(np.int64)
+        part = terms[run].T.astype(np.int64, order="C")
         signs = np.sign(part)
         places = np.maximum(np.abs(part) - 1, 0)
-        weighted = signs * weights[run, None]
-        # The terms of either count total at most 15 * 7 * 2^43 in size, so float64 adds them exactly.
-        cells = places[:, :, None] * m + places[:, None, :]
-        products = weighted[:, :, None] * signs[:, None, :]
-        form.pairs[:] += np.bincount(cells.ravel(), products.ravel(), m * m).reshape(m, m).astype(np.int64)
-        slopes = weighted * (2 * offsets[run, None] + 1)
+        weighted = signs * weights[run]
+        # The terms of each count total at most 15 * 7 * 2^43 in size, so float64 adds them exactly.
+        cells = places[first] * m + places[second]
+        half = np.bincount(cells.ravel(), (weighted[first] * signs[second]).ravel(), m * m).reshape(m, m)
+        squares = np.bincount(places.ravel(), (weighted * signs).ravel(), m)
+        form.pairs[:] += (half + half.T + np.diag(squares)).astype(np.int64)
+        slopes = weighted * (2 * offsets[run] + 1)
         form.linear[:] -= np.bincount(places.ravel(), slopes.ravel(), m).astype(np.int64)
     return int(weights @ (offsets * (offsets + 1)))
