@@ -5,6 +5,7 @@ import numpy as np
 from verify.budget import Budget
 from verify.problems.community.counting import try_counting
 from verify.problems.community.dense import search_dense
+from verify.problems.community.neighbourhood import try_strongest
 from verify.problems.community.sparse import search_sparse, takes_sparse_path
 from verify.proof.evidence import Evidence
 from verify.proof.subjects.community import Community
@@ -28,6 +29,8 @@ def search_recovery(evidence: Evidence[Community], budget: Budget, margin_tol: f
             search_sparse(evidence, budget)
             if not fits_dense(subject.n, Copies.COMMUNITY):
                 return
+        elif margin_tol is None:
+            try_strongest(evidence, units, budget)
         if evidence.facts.failure_probability is None or margin_tol is not None:
             search_dense(evidence, units, budget, margin_tol)
         if evidence.facts.failure_probability is not None:

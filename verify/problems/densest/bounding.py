@@ -162,6 +162,8 @@ class Bounding:
                 )
             if choice is None and (is_stalled or holds_best):
                 choice = branching.on_one_set(self._form, iterate.point.shares)
+            if choice is None and is_stalled and relaxation.m > LARGE:
+                choice = branching.on_firm_members(self._form, relaxation, iterate, gap)
             if choice is None and is_stalled and not is_wide:
                 is_wide = True
                 is_stalled = False

@@ -15,6 +15,8 @@ from verify.proof.bound.subproblem import MAX_LIMITS
 # share of the free vertices, and leaves this share free.
 _LEAST_FIXED = 0.25
 _LEAST_KEPT = 0.25
+# Members are taken together if they are more than this share of a set. Tuned on collaboration networks.
+_LEAST_FIRM = 0.5
 # Below this many free vertices, a smaller node is no quicker.
 _SMALL = 60
 # A node that has stayed open though it was made to go against so many groups of vertices tries no further one.
@@ -65,6 +67,15 @@ def by_reduced_costs(form: Quadratic, relaxation: Relaxation, iterate: Iterate, 
     unlikely = _firmest(-gains - needed, shares < _DECIDED, m - max(int(_LEAST_KEPT * m), form.k + form.k // 2))
     likely = _firmest(gains - needed, shares > 1 - _DECIDED, form.k - form.k // 4)
     return _larger(form, unlikely, likely)
+
+
+def on_firm_members(form: Quadratic, relaxation: Relaxation, iterate: Iterate, gap: float) -> Choice | None:
+    """Most of a set, where the relaxation is in doubt only about the rest. Choosing those few is then mere counting."""
+    if form.limits:
+        return None
+    gains, _ = relaxation.marginal_gains(iterate)
+    places = _firmest(gains - gap, iterate.point.shares > 1 - 2 * _DECIDED, form.k - 1)
+    return Choice(places, len(places) - 1) if len(places) > _LEAST_FIRM * form.k else None
 
 
 def on_a_limit(form: Quadratic, relaxation: Relaxation, iterate: Iterate) -> Choice | None:

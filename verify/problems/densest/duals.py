@@ -14,7 +14,7 @@ from verify.problems.densest.point import Point
 # last), each at its rate.
 _GAIN = 2.02
 _DIAGONAL_RATE = 0.47
-_CUT_RATE = 1.75
+_CUT_RATE = 1.5
 # A cut's rate falls with this power of the number of others that share its entries, since their signs partly cancel.
 _CROWDING_POWER = 0.7
 

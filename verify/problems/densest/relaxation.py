@@ -42,11 +42,11 @@ _SCALE = 0.55
 _LINEAR_SHARE = 0.3
 # Its scale is changed until the multipliers move between these amounts for each unit that Y does: by at most so many
 # doublings in a round, and in all. A child gives back a share of them.
-_LOW_BALANCE = 0.16
-_HIGH_BALANCE = 1.7
+_LOW_BALANCE = 0.22
+_HIGH_BALANCE = 2.2
 _STEEPEST = 0.7
 _MOST_DOUBLINGS = 7
-_RETURN = 0.15
+_RETURN = 0.3
 # While V settles, the objective weighs this many times as much.
 _SETTLING_WEIGHT = 4.7
 # A new column's squared length is its eigenvalue, within these limits.

@@ -1,42 +1,25 @@
-"""The dense search on the community and its most dangerous outsiders. What beats it there beats it everywhere."""
+"""The most dangerous outsiders of a community in a sparse graph, for the dense search to refute it among."""
 
 import numpy as np
 
 from verify.arrays import Rows
-from verify.instance import Instance
-from verify.problems.community.counting import try_counting
-from verify.problems.community.dense import search_dense
+from verify.problems.community.neighbourhood import refute_among
 from verify.problems.community.sparse.directions import DIRECTION_COST
 from verify.problems.community.sparse.graph import Graph
-from verify.proof.evidence import Evidence
-from verify.proof.format import Step
-from verify.proof.subjects.community import Community
 from verify.search.constraints import top
-from verify.search.units import Units
 
 _LARGEST_COMMUNITY = 1000
 _STRONGEST = 100
 _SURROUNDING = 200
 _GROWTH_STEPS = 6
 _MAX_STEPS = 60
-_ROW_LISTS = {"community.rival": "rows", "community.direction": "support", "community.witness": "support"}
 
 
 def try_neighbourhood(graph: Graph) -> None:
-    if graph.k > _LARGEST_COMMUNITY or not graph.affords(2 * DIRECTION_COST):
-        return
-    rows, budget = np.union1d(graph.members, _dangerous(graph)), graph.budget
-    part = Instance(graph.evidence.subject.instance.block(rows, rows), rows)
-    evidence = Evidence(Community.of(part, np.searchsorted(rows, graph.members)))
-    share = budget.share(1 / 2, steps=_MAX_STEPS)
-    try_counting(evidence)
-    search_dense(evidence, Units.typical(evidence.subject.instance), share)
-    budget.steps += share.steps
-    for step, method in evidence.accepted():
-        if name := _ROW_LISTS.get(step.kind):
-            # A shift changes no direction's merit, and it would fill the whole graph's zeros.
-            lifted = step.arrays | {name: rows[step.arrays[name]]} | ({"shift": 0.0} if "shift" in step else {})
-            graph.evidence.offer(Step(step.kind, **lifted), method)
+    if graph.k <= _LARGEST_COMMUNITY and graph.affords(2 * DIRECTION_COST):
+        share = graph.budget.share(1 / 2, steps=_MAX_STEPS)
+        refute_among(graph.evidence, _dangerous(graph), share)
+        graph.budget.steps += share.steps
 
 
 def _dangerous(graph: Graph) -> Rows:
