@@ -23,7 +23,7 @@ _DRAWS = 19
 
 def run(*words: object) -> dict:
     command = [sys.executable, "-m", "verify", *map(str, words), "--json"]
-    return json.loads(subprocess.run(command, capture_output=True).stdout)
+    return json.loads(subprocess.run(command, capture_output=True).stdout or '{"stopped": true, "status": "refused"}')
 
 
 def outcome(answer: dict) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -26,6 +26,7 @@ Branch = int | Limit
 
 # The bound of a node with no set. It is below the value of any.
 _NOTHING = Fraction(-(2**4000))
+_TRIANGLE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class DensestProblem:
             bounding = Bounding(self.graph, state, goal, bound)
             if state.sets.k in (1, len(state.sets.free) - 1):  # A node from a stored tree has not been counted.
                 bounding.count()
-            bounding.relax(budget, is_root=state.point is None)
+            bounding.relax(budget, is_root=state.point is None and not state.is_wide)
             return bounding.node()
         branch = self._branch(state.sets, state.choice)
         first, second = (
@@ -75,7 +76,8 @@ class DensestProblem:
         leaf = next(leaves)
         started = time.perf_counter()
         bound = leaf_bound(self.graph, state.sets, leaf)
-        return Node(state, bound, leaf.arrays, time.perf_counter() - started)
+        is_wide = leaf.arrays["cuts"].shape[1] > _TRIANGLE
+        return Node(replace(state, is_wide=is_wide), bound, leaf.arrays, time.perf_counter() - started)
 
     def _node(self, state: State, goal: Goal, budget: Budget | None) -> Node[State]:
         if state.sets is None or not state.sets.k:
