@@ -99,7 +99,7 @@ def main() -> None:
         against("scs", *((80, 16, 2) if quick else (200, 30, 6)), seed)
         against("direct solver", *((200, 30, 2) if quick else (1000, 100, 4)), seed)
     if "scs400" in parts and not quick:
-        against("scs", 400, 50, 4, seed)
+        against("scs", 400, 50, 2, seed)
     if "factorisations" in parts:
         n = 500 if quick else 2000
         in_eigh_calls(n, 3 * n // 40, 9, seed)

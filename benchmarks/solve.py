@@ -99,8 +99,6 @@ def beside_peers(title: str, questions: Iterable[tuple[Path, int]], options: Nam
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--biqcrunch", type=Path, help="BiqCrunch's k-cluster program, beside its biq_crunch.param")
-    parser.add_argument("--checkout", type=Path, help="another checkout of hcverify to compare with")
     parser.add_argument("--highs", type=float, default=2.0, metavar="SECONDS", help="HiGHS's limit; 0 leaves it out")
     parser.add_argument("--only", choices=["fresh", "public", "real"], help="print this table alone")
     parser.add_argument("--graphs", nargs="+", default=_FRESH, metavar="N,DENSITY,K", help="the fresh random graphs")

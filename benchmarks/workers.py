@@ -12,7 +12,7 @@ from benchmarks.harness import arguments, print_table, timed
 from benchmarks.solve import random_graph
 
 # Large enough that starting the workers counts for little.
-_GRAPHS = [(160, 0.5, 40), (170, 0.5, 42)]
+_GRAPHS = [(170, 0.5, 42), (180, 0.25, 45)]
 
 
 def rows(seed: int, quick: bool, several: dict[str, object], ratios: list[float]) -> Iterator[list[object]]:

@@ -113,9 +113,9 @@ def test_the_best_of_equal_blocks_does_not_pass_for_the_best_partition():
 
 
 def test_a_proof_that_needs_more_time_is_neither_accepted_nor_rejected(cli, tmp_path, monkeypatch):
-    matrix = gaussian(120, 2, 0, 0)
+    matrix = gaussian(160, 2, 0, 0)
     np.save(tmp_path / "data.npy", matrix)
-    verify.solve(matrix, 30, max_steps=40).proof.save(tmp_path / "proof.npz")
+    verify.solve(matrix, 40, max_steps=25).proof.save(tmp_path / "proof.npz")
     monkeypatch.setattr("verify.proof.clock.time.perf_counter", itertools.count(0, 7200).__next__)
     run = cli("check", tmp_path / "data.npy", tmp_path / "proof.npz", "--time-limit", 10**5, "--json")
     assert (run.status, run.json["valid"], run.json["stopped"]) == (3, False, "the limit was reached")

@@ -12,9 +12,14 @@ from verify.problems.densest import bounds, branching, finder, reduction
 from verify.problems.densest.cuts import Cuts
 from verify.problems.densest.decision import decide
 from verify.problems.densest.feasible import first_set
+from verify.problems.densest.multipliers import relaxation_leaf
+from verify.problems.densest.relaxation import Relaxation
 from verify.problems.densest.separation import violated_triangles, violated_wide_cuts
 from verify.problems.densest.survey import Survey
+from verify.proof.bound.leaf import leaf_bound, objective
+from verify.proof.bound.reduced import ReducedGraph
 from verify.proof.checker import check_step
+from verify.proof.format import Step
 from verify.proof.subjects.community import Community, Count
 from verify.proof.subjects.selection import Selection
 from verify.search.finders import find_sets
@@ -128,6 +133,28 @@ def test_points_in_space_close_by_branching_on_counts():
     points = np.random.default_rng(0).random((200, 10))
     result = verify.solve(np.linalg.norm(points[:, None] - points, axis=2), 20, max_steps=40)
     assert result.status == "optimal" and result.proof.steps[0].arrays["groups"].sum(axis=1).max() > 100
+
+
+def test_a_settling_round_brings_the_leaf_close_to_the_estimate():
+    subject = Community.of(instance(bernoulli(100, 2, 0.5, 0.5, 0)), np.arange(30))
+    graph = ReducedGraph.of(subject, (), Step("bound.tree", shift=0.0))
+    relaxation = Relaxation(objective(graph, graph.root, 20, -(2**24)), 20, None)
+
+    def slack(iterate):
+        return float(leaf_bound(graph, graph.root, relaxation_leaf(relaxation, iterate, 20))) - iterate.estimate / 2**21
+
+    iterates = [relaxation.advance(is_wide=True) for _ in range(6)]
+    assert 0 < slack(relaxation.settle()) < slack(iterates[-1]) / 2
+
+
+def test_the_certain_members_of_a_collaboration_network_are_taken_together():
+    random = np.random.default_rng(0)
+    matrix = np.zeros((400, 400))
+    teams = [np.arange(24), *np.arange(24, 84).reshape(6, 10), *random.integers(84, 400, (200, 4))]
+    for team in teams:
+        matrix[np.ix_(team, team)] = 1
+    result = verify.solve(matrix, 29, max_steps=2)
+    assert np.flatnonzero(result.proof.steps[0].arrays["groups"][0]).tolist() == list(range(24))
 
 
 def test_a_complete_block_of_a_sparse_ratings_graph_needs_no_tree():

@@ -74,3 +74,15 @@ def test_the_units_ignore_an_outlier():
     matrix[0, 1] = matrix[1, 0] = -1.0
     rows = np.arange(2, 50)
     assert 0.5 < Units.typical(instance(matrix)).block(instance(matrix), rows, rows).std() < 2
+
+
+@pytest.mark.parametrize("shift", [0, 1e6])
+def test_large_correlations_are_refuted_among_their_strongest_outsiders(shift):
+    random = np.random.default_rng(1)
+    matrix = shift + np.corrcoef(
+        random.standard_normal((900, 3)) @ random.standard_normal((3, 40)) + random.normal(0, 2, (900, 40))
+    )
+    matrix = np.triu(matrix, 1) + np.triu(matrix, 1).T
+    result = verify.certify(matrix, verify.solve(matrix, 12).community)
+    assert result.verdict == "not-recovered" and len(result.proof.steps[-1].arrays["support"]) == 112
+    assert verify.check(matrix, result.proof, exact=True).valid

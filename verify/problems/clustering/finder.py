@@ -22,16 +22,26 @@ _ANNEAL_PER_DESCENT = 5
 _POPULATION = 8
 _IDLE_GENERATIONS = 40
 _PASS_SECONDS_PER_EDGE = 1e-6
+# The finder has the first share of the time. No bound is worth much without a fair partition, so it has up to the
+# second where it needs that for so many passes.
+_TIME_SHARES = (0.15, 0.7)
+_LEAST_PASSES = 8
 
 
 def good_partitions(graph: Graph, start: Rows, budget: Budget) -> Iterator[Rows]:
     """Ever better partitions than ``start``, for as long as that seems to pay."""
     is_dense = graph.n <= _SMALL or len(graph.weights) > _DENSE_SHARE * graph.n**2 / 2
+    usual, most = _TIME_SHARES
+    share = budget.share(most, seconds=max(usual * budget.remaining, _LEAST_PASSES * _pass_seconds(graph), 0.0))
     best = graph.value(start)
-    for blocks in (_annealed if is_dense else _bred)(graph, start, budget):
+    for blocks in (_annealed if is_dense else _bred)(graph, start, share):
         if (value := graph.value(blocks)) > best:
             best = value
             yield blocks
+
+
+def _pass_seconds(graph: Graph) -> float:
+    return _PASS_SECONDS_PER_EDGE * (len(graph.weights) + graph.n)
 
 
 def _annealed(graph: Graph, start: Rows, budget: Budget) -> Iterator[Rows]:
@@ -52,7 +62,7 @@ def _annealed(graph: Graph, start: Rows, budget: Budget) -> Iterator[Rows]:
 
 def _bred(graph: Graph, start: Rows, budget: Budget) -> Iterator[Rows]:
     """A population of Leiden's partitions. Each child starts from the overlay of two, and replaces the worst."""
-    seconds = _PASS_SECONDS_PER_EDGE * (len(graph.weights) + graph.n)
+    seconds = _pass_seconds(graph)
     if not budget.allows(seconds):
         return
     import igraph

@@ -40,7 +40,6 @@ _LEAST_PART = 300
 _PART_SECONDS = 1e-5
 # Opening such a part, a round of its relaxation, or making and checking a leaf, takes about this many times m^2.
 _ROUND_SECONDS = 7e-7
-_FINDER_SHARE = 0.15
 # Parts are left with this share of the weight between them as their own gap: larger parts then pay more.
 _INNER_SHARE = Fraction(1, 30)
 _TURN_SECONDS = 30.0
@@ -151,7 +150,7 @@ class Search:
     def _find(self, checkpoint: Callable[[], None]) -> None:
         """A block that spans components is split, which loses nothing, and lets each part be improved alone."""
         self._offer(self.incumbent.answer)
-        for blocks in good_partitions(self._graph, self.incumbent.answer, self.budget.share(_FINDER_SHARE)):
+        for blocks in good_partitions(self._graph, self.incumbent.answer, self.budget):
             self._offer(blocks)
             self.report("looking for a partition")
             checkpoint()
