@@ -17,7 +17,7 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--seed", type=int, default=2027, help="the first seed of the random inputs")
     parser.add_argument("--data", type=Path, help="the folder of public data sets; without it their rows are skipped")
     parser.add_argument("--index", type=Path, help="a table of your own real files, for benchmarks.features")
-    parser.add_argument("--time-limit", type=float, default=20, help="seconds for each search on real data")
+    parser.add_argument("--time-limit", type=float, default=10, help="seconds for each search on real data")
     parser.add_argument("--biqcrunch", type=Path, help="BiqCrunch's k-cluster program, beside its biq_crunch.param")
     parser.add_argument("--checkout", type=Path, help="another checkout of hcverify to compare with")
     return parser

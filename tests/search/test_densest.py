@@ -135,6 +135,13 @@ def test_points_in_space_close_by_branching_on_counts():
     assert result.status == "optimal" and result.proof.steps[0].arrays["groups"].sum(axis=1).max() > 100
 
 
+def test_no_cut_of_a_large_node_names_a_vertex_twice():
+    vectors = np.random.default_rng(0).normal(0.1, 0.3, (300, 4))
+    vectors[0] = [1, 0, 0, 0]
+    places = np.abs(violated_triangles(vectors, 4000).terms)
+    assert len(places) > 4000 and (np.diff(places, axis=1) > 0).all()
+
+
 def test_a_settling_round_brings_the_leaf_close_to_the_estimate():
     subject = Community.of(instance(bernoulli(100, 2, 0.5, 0.5, 0)), np.arange(30))
     graph = ReducedGraph.of(subject, (), Step("bound.tree", shift=0.0))
@@ -145,6 +152,16 @@ def test_a_settling_round_brings_the_leaf_close_to_the_estimate():
 
     iterates = [relaxation.advance(is_wide=True) for _ in range(6)]
     assert 0 < slack(relaxation.settle()) < slack(iterates[-1]) / 2
+
+
+def test_a_trace_of_a_distant_set_does_not_meet_a_limit():
+    matrix = np.kron(np.diag([1, 0.9, 0]), np.ones((10, 10)))
+    subject = Community.of(instance(mirrored(matrix)), np.arange(10))
+    graph = ReducedGraph.of(subject, [Count(np.arange(10), 0, 9)], Step("bound.tree", shift=0.0))
+    relaxation = Relaxation(objective(graph, graph.root, 20, -(2**24)), 20, None)
+    iterates = [relaxation.advance() for _ in range(12)]
+    # Nine tenths of the first clique and a tenth of the second meet the limit on average, and are worth 44.55.
+    assert 40.5 <= leaf_bound(graph, graph.root, relaxation_leaf(relaxation, iterates[-1], 20)) < 42
 
 
 def test_the_certain_members_of_a_collaboration_network_are_taken_together():

@@ -71,15 +71,15 @@ def _add_limits(relaxation: Relaxation, iterate: Iterate, pairs: Floats, linear:
     polytope = relaxation.polytope
     weights = np.zeros((len(polytope.limits), relaxation.m))
 
-    def add(place: int, row: Floats | float) -> None:
+    def add(place: int, row: Floats) -> None:
         group, most = polytope.limits[place]
         weights[place] = row
         pairs[group] -= weights[place]
         pairs[:, group] -= weights[place, :, None]
         linear[:] += 2 * most * weights[place]
 
-    for place, price in zip(polytope.inequalities, iterate.limit_prices.tolist(), strict=True):
-        add(place, price / (2 * relaxation.k))
+    for place, row in zip(polytope.inequalities, iterate.limit_weights, strict=True):
+        add(place, row)
     if polytope.equation:
         # Every set is orthogonal to this normal. The weights leave nothing of the form in its direction.
         first, second = polytope.equation

@@ -22,6 +22,7 @@ from verify.problems.densest.cuts import Cuts
 from verify.problems.densest.duals import Duals, times
 from verify.problems.densest.point import Point
 from verify.problems.densest.polytope import Polytope, Projection
+from verify.problems.densest.products import Products
 from verify.problems.densest.regimes import SETTLING, TRIANGLES, WIDE_CUTS, Regime
 from verify.problems.densest.separation import violated_triangles, violated_wide_cuts
 from verify.proof.bound.leaf import Quadratic
@@ -47,6 +48,10 @@ _HIGH_BALANCE = 2.2
 _STEEPEST = 0.7
 _MOST_DOUBLINGS = 7
 _RETURN = 0.3
+# V drifts if its path is this straight and keeps this share of its speed. The balance then counts so many times less.
+_STRAIGHT = 0.95
+_STEADY = 0.9
+_DRIFT = 5
 # While V settles, the objective weighs this many times as much.
 _SETTLING_WEIGHT = 4.7
 # A new column's squared length is its eigenvalue, within these limits.
@@ -61,7 +66,7 @@ class Iterate:
 
     Attributes:
         lagrangian: The upper triangle of the Lagrangian's matrix, for the objective times ``scale``.
-        limit_prices: The multipliers of the polytope's inequalities, in the units of W.
+        limit_weights: For each of the polytope's inequalities, the w of its term 2 (most - a'x)(w'x), in the units of W.
         estimate: The Lagrangian's value in the units of W: near that of the relaxation, but no bound.
         residual: How fast V still moves. A bound from here exceeds the estimate by about a multiple of this.
     """
@@ -69,9 +74,14 @@ class Iterate:
     point: Point
     scale: float
     lagrangian: Floats
-    limit_prices: Floats
+    limit_weights: Floats
     estimate: float
     residual: float
+
+    @property
+    def limit_prices(self) -> Floats:
+        """What one more member of its group would cost under each inequality."""
+        return np.asarray(2 * self.limit_weights @ self.point.shares)
 
 
 class Relaxation:
@@ -102,6 +112,7 @@ class Relaxation:
         self._objective[1:, 1:] = np.triu(pairs * self.scale)
         self._objective[0, 1:] = linear * (self.scale / 2)
         self._inertia = _INERTIA + _INERTIA_PER_MEMBER * k
+        self._products = Products(self.polytope, self._inertia)
         self._velocity = np.zeros_like(self.point.vectors)
         self._top_speed = 0.15 * max(1.0, math.sqrt(self.m / 110))
         self._top_pace = 1.0
@@ -144,6 +155,7 @@ class Relaxation:
         point, self._velocity = self.point.resized(self._velocity, regime, self._random)
         self.polytope.restore(point.vectors)
         duals = Duals(self._objective, point, cuts.by_length(), self._inertia, regime.memory)
+        self._products.start(point.vectors)
         if regime.new_columns:
             columns = self._rising(duals.lagrangian, regime.new_columns)
             point = replace(point, vectors=np.hstack([point.vectors, columns]))
@@ -153,26 +165,33 @@ class Relaxation:
         for _ in range(_BURSTS):
             origin = vectors.copy()
             steps = self._step_sizes(vectors, duals.lagrangian) * (regime.stride * pace)
-            speeds = self._burst(vectors, duals, steps, regime.momentum)
+            speeds = self._burst(vectors, duals, steps, regime)
             early = sum(speeds[: _STEPS // 2])
             late = sum(speeds[_STEPS // 2 :])
             residual = late / pace / self.scale
+            straightness = float(np.linalg.norm(vectors - origin)) / (early + late + 1e-12)
             # Much movement that leads nowhere and does not die down: the steps are too long.
-            if np.linalg.norm(vectors - origin) < 0.23 * (early + late) and late > 0.83 * early > 1e-4:
+            if straightness < 0.23 and late > 0.83 * early > 1e-4:
                 self._top_pace = max(_SAFE_PACE * pace, 0.2)
                 pace = max(_SLOWER * pace, 1e-3)
             else:
                 pace = min(_FASTER * pace, self._top_pace)
         self.point = replace(duals.at(point), vectors=vectors, pace=pace)
-        estimate = duals.value(vectors) / self.scale + self._centring.offset
-        iterate = Iterate(self.point, self.scale, duals.lagrangian, self._prices * (2 / self.scale), estimate, residual)
+        value = duals.value(vectors) + float(np.vdot(self._products.times(vectors), vectors))
+        weights = (self._prices[:, None] / self.k + self._products.multipliers[:, 1:] / 2) / self.scale
+        estimate = value / self.scale + self._centring.offset
+        iterate = Iterate(self.point, self.scale, duals.lagrangian, weights, estimate, residual)
+        is_drifting = straightness > _STRAIGHT and late > _STEADY * early
+        balance = duals.balance / (_DRIFT if is_drifting else 1)
         # While V is at its top speed, a heavier objective would not move it faster.
-        return iterate, max(duals.balance, _LOW_BALANCE) if min(speeds) == self._top_speed else duals.balance
+        return iterate, max(balance, _LOW_BALANCE) if min(speeds) == self._top_speed else balance
 
     def _rising(self, lagrangian: Floats, count: int) -> Floats:
         """New columns for V: the leading eigenvectors of the Lagrangian, among those that sum to zero on each side."""
         projection = Projection(self.polytope, self.polytope.marks.sum(axis=0)[:, None], self._prices)
         matrix = mirror(lagrangian)
+        if self.polytope.inequalities:
+            matrix += self._products.times(np.eye(self.m + 1, dtype=np.float32))
         matrix[0] = matrix[:, 0] = 0
         projection.keep_sums(matrix)
         projection.keep_sums(matrix.T)
@@ -209,6 +228,7 @@ class Relaxation:
         self.scale *= ratio
         self._objective *= ratio
         self._prices = self._prices * ratio
+        self._products.multipliers *= ratio
 
     def _step_sizes(self, vectors: Floats, lagrangian: Floats) -> Floats:
         """A step for each entry of V: shorter in a long column, and in a row where the Lagrangian curves sharply."""
@@ -220,7 +240,7 @@ class Relaxation:
         steps[1:] = 1 / (sizes + (1.07 * stiffness + 0.32 * stiffness.mean() + 1e-3)[:, None])
         return steps
 
-    def _burst(self, vectors: Floats, duals: Duals, steps: Floats, momentum: float) -> list[float]:
+    def _burst(self, vectors: Floats, duals: Duals, steps: Floats, regime: Regime) -> list[float]:
         """Move ``vectors`` in place, within the polytope, and give the length of each move."""
         projection = Projection(self.polytope, steps, self._prices)
         velocity = self._velocity
@@ -228,9 +248,11 @@ class Relaxation:
         speeds = []
         for _ in range(_STEPS):
             push = times(duals.lagrangian, vectors)
+            if self.polytope.inequalities:
+                push += self._products.times(vectors)
             push *= steps
             projection.keep_sums(push)
-            velocity *= momentum
+            velocity *= regime.momentum
             velocity += push
             if self.polytope.inequalities:
                 velocity[:, 0] -= projection.correction(vectors[:, 0] + velocity[:, 0])
@@ -239,6 +261,8 @@ class Relaxation:
                 velocity *= self._top_speed / speed
             vectors += velocity
             duals.answer(vectors)
+            if self.polytope.inequalities:
+                self._products.answer(vectors, regime.memory)
             speeds.append(min(speed, self._top_speed))
         self._prices = projection.multipliers
         return speeds

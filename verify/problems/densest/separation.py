@@ -32,6 +32,7 @@ def violated_triangles(vectors: Floats, count: int) -> Cuts:
     triples = [undecided[_worst_triples(products[undecided][:, undecided], count)]]
     if len(undecided) < len(signed):
         inner = vectors[1:] @ vectors[1:].T
+        np.fill_diagonal(inner, -np.inf)
         pairs = _largest_above(inner - vectors[1:, :1], _LEAST_EXCESS, count)
         triples.append(np.column_stack([pairs[:, 0] + 1, 0 * pairs[:, 0], pairs[:, 1] + 1]))
     first, second, third = (vertices := np.vstack(triples)).T
