@@ -155,13 +155,13 @@ def test_a_settling_round_brings_the_leaf_close_to_the_estimate():
 
 
 def test_a_trace_of_a_distant_set_does_not_meet_a_limit():
-    matrix = np.kron(np.diag([1, 0.9, 0]), np.ones((10, 10)))
+    matrix = np.kron(np.diag([10, 9, 0]), np.ones((10, 10)))
     subject = Community.of(instance(mirrored(matrix)), np.arange(10))
     graph = ReducedGraph.of(subject, [Count(np.arange(10), 0, 9)], Step("bound.tree", shift=0.0))
     relaxation = Relaxation(objective(graph, graph.root, 20, -(2**24)), 20, None)
     iterates = [relaxation.advance() for _ in range(12)]
-    # Nine tenths of the first clique and a tenth of the second meet the limit on average, and are worth 44.55.
-    assert 40.5 <= leaf_bound(graph, graph.root, relaxation_leaf(relaxation, iterates[-1], 20)) < 42
+    # Nine tenths of the first clique and a tenth of the second meet the limit on average, and are worth 445.5.
+    assert 405 <= leaf_bound(graph, graph.root, relaxation_leaf(relaxation, iterates[-1], 20)) < 420
 
 
 def test_the_certain_members_of_a_collaboration_network_are_taken_together():

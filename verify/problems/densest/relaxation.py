@@ -38,6 +38,9 @@ _INERTIA_PER_MEMBER = 0.2
 _FASTER = 1.03
 _SLOWER = 0.65
 _SAFE_PACE = 0.8
+# V rings if it gets less far than this share of its path, and keeps this share of its speed.
+_CROOKED = 0.23
+_UNDAMPED = 0.83
 # The objective starts with about this norm times k^0.7. Its linear part counts by this share.
 _SCALE = 0.55
 _LINEAR_SHARE = 0.3
@@ -66,7 +69,7 @@ class Iterate:
 
     Attributes:
         lagrangian: The upper triangle of the Lagrangian's matrix, for the objective times ``scale``.
-        limit_weights: For each of the polytope's inequalities, the w of its term 2 (most - a'x)(w'x), in the units of W.
+        limit_weights: For each inequality of the polytope, the w of its term 2 (most - a'x)(w'x), in W's units.
         estimate: The Lagrangian's value in the units of W: near that of the relaxation, but no bound.
         residual: How fast V still moves. A bound from here exceeds the estimate by about a multiple of this.
     """
@@ -170,8 +173,7 @@ class Relaxation:
             late = sum(speeds[_STEPS // 2 :])
             residual = late / pace / self.scale
             straightness = float(np.linalg.norm(vectors - origin)) / (early + late + 1e-12)
-            # Much movement that leads nowhere and does not die down: the steps are too long.
-            if straightness < 0.23 and late > 0.83 * early > 1e-4:
+            if straightness < _CROOKED and late > _UNDAMPED * early > 1e-4:
                 self._top_pace = max(_SAFE_PACE * pace, 0.2)
                 pace = max(_SLOWER * pace, 1e-3)
             else:
