@@ -194,9 +194,9 @@ def test_a_size_with_no_time_left_has_a_better_bound_than_the_largest_weight():
     assert verify.solve(csr_array(bernoulli(400, 2, 0.03, 0.03, 0)), 40, time_limit=0).method == bounds.Method.LOADS
 
 
-def test_keeping_half_of_a_weak_set_branches_on_how_many_are_kept():
+def test_keeping_half_of_a_weak_set_needs_a_small_tree():
     result = verify.solve(mirrored(correlations(150, 1)), 16, community=range(16), keep=8, max_steps=25)
-    assert result.status == "optimal" and 7 in result.proof.steps[0].arrays["group_limits"]
+    assert result.status == "optimal" and result.nodes < 25
 
 
 def test_modularity_takes_weights_of_very_different_sizes():

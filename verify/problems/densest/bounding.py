@@ -156,10 +156,7 @@ class Bounding:
             # Where a limit has brought the estimate below the level, one more would change nothing.
             is_near = max(progress, -gap) < _NEAR * slack and not (gap < 0 and iterate.limit_prices.any())
             if is_stalled or holds_best or is_near:
-                choice = branching.on_a_limit(self._form, relaxation, iterate)
-                choice = choice or branching.by_reduced_costs(
-                    self._form, relaxation, iterate, abs(gap) + min(progress, slack)
-                )
+                choice = branching.by_reduced_costs(self._form, relaxation, iterate, abs(gap) + min(progress, slack))
             if choice is None and (is_stalled or holds_best):
                 choice = branching.on_one_set(self._form, iterate.point.shares)
             if choice is None and is_stalled and relaxation.m > LARGE:

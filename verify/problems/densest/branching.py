@@ -29,8 +29,6 @@ _SAFETY = 3.0
 _ADAPTATION = 1.0
 # The relaxation is at one set if the members of that set lack less than this in all.
 _NEARLY_WHOLE = 0.4
-# It mixes sets that break a limit with others if the count has this variance.
-_MIXED = 1.0
 # How much a vertex's share counts towards branching on it.
 _SHARE_POWER = 1.7
 
@@ -76,19 +74,6 @@ def on_firm_members(form: Quadratic, relaxation: Relaxation, iterate: Iterate, g
     gains, _ = relaxation.marginal_gains(iterate)
     places = _firmest(gains - gap, iterate.point.shares > 1 - 2 * _DECIDED, form.k - 1)
     return Choice(places, len(places) - 1) if len(places) > _LEAST_FIRM * form.k else None
-
-
-def on_a_limit(form: Quadratic, relaxation: Relaxation, iterate: Iterate) -> Choice | None:
-    """A limit that the relaxation meets only on average. The child that reaches it has a stronger equation."""
-    polytope = relaxation.polytope
-    if polytope.equation or not _has_room(form):
-        return None
-    variances = np.square(polytope.groups @ iterate.point.vectors[:, 1:]).sum(axis=1)
-    for place, price, variance in zip(polytope.inequalities, iterate.limit_prices, variances, strict=True):
-        group, most = form.limits[place]
-        if price > 0 and variance > _MIXED and most < form.k - 1:
-            return Choice(np.flatnonzero(group), most - 1)
-    return None
 
 
 def on_one_set(form: Quadratic, shares: Floats) -> Choice | None:
