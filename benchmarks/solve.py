@@ -20,7 +20,7 @@ from benchmarks.peers import run_biqcrunch, run_highs
 
 Row = list[object]
 
-_FRESH = ["100,0.25,25", "100,0.5,50", "120,0.25,30", "120,0.5,30"]
+_FRESH = ["130,0.25,32", "130,0.5,32", "130,0.75,65", "140,0.25,35"]
 _NETWORKS = ["ca-GrQc.txt", "facebook_combined.txt", "email-Enron.txt.gz"]
 _SLOW = ("SOM-b_6", "SOM-b_7", "SOM-b_8", "SOM-b_12", "MDG", "Enron", "golub")
 
