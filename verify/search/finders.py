@@ -30,7 +30,7 @@ _MESSAGE_STEPS = 20
 _NEWTON_STEPS = 6
 _LONGEST_NEWTON_STEP = 4.0
 # Up to this many vertices, the other finders add nothing to the tabu search.
-_TABU_ALONE = 300
+TABU_ALONE = 300
 
 
 def by_thresholding(weights: Weights, k: int) -> Rows:
@@ -169,7 +169,7 @@ def _starts(weights: Weights, k: int, start: Rows | None) -> Iterator[Found]:
         if count.least > 0 and not weights.late:
             kept = peeled(weights, count.least, np.sort(count.rows))
             yield Found(polish(weights, resized(weights, kept, k)), "greedy growth")
-    if weights.n > _TABU_ALONE and not weights.late:
+    if weights.n > TABU_ALONE and not weights.late:
         yield from _planted(weights, k)
 
 

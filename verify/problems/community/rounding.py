@@ -8,6 +8,7 @@ from verify.problems.community.sparse import takes_sparse_path
 from verify.proof.evidence import Evidence
 from verify.proof.subjects.community import Community
 from verify.search.constraints import top
+from verify.search.finders import TABU_ALONE
 from verify.search.found import Found
 from verify.search.local import polish, tabu_sets
 from verify.search.pace import STEP_COST, Copies, affordable, fits_dense
@@ -39,7 +40,7 @@ def _candidates(evidence: Evidence[Community], weights: Weights, budget: Budget)
     for rows in tabu_sets(weights, subject.members):
         yield Found(rows, "tabu search")
     instance, k, n = subject.instance, subject.k, subject.n
-    if takes_sparse_path(instance) or not fits_dense(n, Copies.SOLVER):
+    if n <= TABU_ALONE or takes_sparse_path(instance) or not fits_dense(n, Copies.SOLVER):
         return
     if not affordable(budget, n, _STEPS * STEP_COST):
         return
