@@ -1,5 +1,7 @@
 """The ``hcverify`` command: arguments in, exit status out."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -38,6 +40,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line, and exit with the status that docs/commands.md lists."""
+    atexit.register(gc.freeze)  # Collecting every module's objects on the way out takes a tenth of a small command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     spelling = ON_COMMAND_LINE.set(True)

@@ -170,7 +170,7 @@ class Bounding:
                 slack, looseness = self._try_iterate(relaxation, iterate)
                 calmest = None
                 is_stalled = is_stalled and (not patient or slack < gap / 2)
-            if choice is None and not self.is_closed and is_wide and gap + _SETTLED * slack < 0:
+            if choice is None and not self.is_closed and is_wide and gap + _SETTLED * slack < 0 and budget.allows():
                 self._try_iterate(relaxation, relaxation.settle())
                 calmest = None
             if choice is None and (is_stalled or (holds_best and not patient)):
