@@ -12,7 +12,7 @@ from benchmarks.harness import arguments, print_table, timed
 from benchmarks.solve import random_graph
 
 # Large enough that starting the workers counts for little.
-_GRAPHS = [(170, 0.5, 42), (180, 0.25, 45)]
+_GRAPHS = [(170, 0.25, 42), (180, 0.5, 27)]
 
 
 def rows(seed: int, quick: bool, several: dict[str, object], ratios: list[float]) -> Iterator[list[object]]:
